@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The callback that keeps the kernel's filter maps equal to the target in the tables. */
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "filter.h"
+#include "lifecycle/lifecycle.h"
+#include "object/object.h"
+#include "shared.h"
+#include "util.h"
+
+#define TASKS_PREFIX "sbmon_tasks_"
+#define SUBTREE_PREFIX "sbmon_subtree_"
+
+struct filter {
+	struct sbmon *mon;
+	struct sbmon_bpf *skeleton; /* NULL if the target is everything */
+	int32_t wanted[FILTER_MAX_WANTED];
+	size_t nr_wanted;
+	/* Before this time, a member may have forked while the kernel did not know it yet. */
+	uint64_t behind_until;
+	bool found_any;
+	uint64_t scan_time;
+};
+
+static int on_found(const void *item, void *context)
+{
+	const struct filter_found *found = item;
+	struct note_member note = { .tid = found->tid, .root = found->root };
+	struct filter *filter = context;
+	struct stamp stamp = { .time = filter->scan_time, .cpu = CPU_SCANNED };
+
+	filter->found_any |= found->root != 0;
+	if (filter->scan_time && found->root)
+		live_note(filter->mon, &stamp, NOTE_MEMBER, &note, sizeof(note));
+	return 0;
+}
+
+static int walk(struct filter *filter)
+{
+	return object_iterate(filter->skeleton->progs.sbmon_tasks_walk, sizeof(struct filter_found),
+			      on_found, filter);
+}
+
+/* One walk over all tasks serves a whole batch. */
+static int adopt_wanted(struct filter *filter)
+{
+	int error;
+
+	if (!filter->nr_wanted)
+		return 0;
+	filter->found_any = false;
+	error = walk(filter);
+	if (filter->found_any)
+		filter->behind_until = live_now(filter->mon);
+	while (filter->nr_wanted)
+		bpf_map_delete_elem(bpf_map__fd(filter->skeleton->maps.sbmon_tasks_wanted),
+				    &filter->wanted[--filter->nr_wanted]);
+	return error;
+}
+
+static int want(struct filter *filter, int32_t tid, const struct filter_wanted *wanted)
+{
+	int error = filter->nr_wanted == FILTER_MAX_WANTED ? adopt_wanted(filter) : 0;
+
+	if (bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_tasks_wanted), &tid,
+				wanted, BPF_ANY))
+		live_note_loss(filter->mon, SBMON_LOSS_TASKS, 1);
+	else
+		filter->wanted[filter->nr_wanted++] = tid;
+	return error;
+}
+
+static int want_task(struct filter *filter, const struct sbmon_event *event)
+{
+	const struct task *task = task_of(event->task);
+	struct filter_wanted wanted = {
+		.member = { task->public.root, task->inherits ? FILTER_INHERITS : 0 },
+		.born_by = event->time_ns,
+	};
+
+	/* The command was put there before it ran, and the kernel has followed it since. */
+	if (!task->public.root ||
+	    task->public.root == handle_state(filter->mon)->target.command_pid)
+		return 0;
+	if (event->kind != SBMON_ADOPT && !filter->nr_wanted &&
+	    event->time_ns > filter->behind_until)
+		return 0;
+	return want(filter, task->public.tid, &wanted);
+}
+
+static void update_cgroup(struct filter *filter, const struct sbmon_event *event)
+{
+	int map = bpf_map__fd(filter->skeleton->maps.sbmon_cgroups);
+	uint8_t present = 1;
+
+	if (event->kind == SBMON_CGROUP_REMOVE)
+		bpf_map_delete_elem(map, &event->cgroup->id);
+	else if (bpf_map_update_elem(map, &event->cgroup->id, &present, BPF_ANY))
+		live_note_loss(filter->mon, SBMON_LOSS_CGROUPS, 1);
+}
+
+static int on_event(const struct sbmon_event *event, void *context)
+{
+	struct filter *filter = context;
+
+	if (event->kind == SBMON_IDLE)
+		return adopt_wanted(filter);
+	if (event->task)
+		return want_task(filter, event);
+	if (event->cgroup->targeted)
+		update_cgroup(filter, event);
+	return 0;
+}
+
+static int filter_prepare(struct sbmon *mon, void *self)
+{
+	const struct target *target = &handle_state(mon)->target;
+	struct filter *filter = self;
+	int error = 0;
+
+	if (target_is_all(target))
+		return 0;
+	if (target_has_tasks(target))
+		error = object_use(mon, TASKS_PREFIX, &filter->skeleton);
+	if (!error && target->cgroups.count)
+		error = object_use(mon, SUBTREE_PREFIX, &filter->skeleton);
+	if (error)
+		return error;
+
+	filter->skeleton->rodata->filter_by_task = target_has_tasks(target);
+	filter->skeleton->rodata->filter_by_cgroup = target->cgroups.count;
+	if (target->cgroups.count)
+		bpf_map__set_max_entries(filter->skeleton->maps.sbmon_cgroups, FILTER_MAX_CGROUPS);
+	return lifecycle_use(mon) ?:
+				    handle_subscribe(mon,
+						     SBMON_ADOPT | SBMON_FORK | SBMON_EXEC |
+							     SBMON_CGROUP_REMOVE | SBMON_IDLE | SBMON_SCANNED |
+							     SBMON_UNTARGETED,
+						     on_event, filter);
+}
+
+static int filter_start(struct sbmon *mon, void *self)
+{
+	const struct target *target = &handle_state(mon)->target;
+	struct filter_wanted command = { .member = { target->command_pid, FILTER_AWAITS_EXEC },
+					 .born_by = UINT64_MAX };
+	struct filter *filter = self;
+	int error;
+
+	if (!filter->skeleton)
+		return 0;
+	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, SUBTREE_PREFIX);
+	if (error || !target->command_pid)
+		return error;
+	if (!(target->flags & SBMON_TARGET_NO_INHERIT))
+		command.member.flags |= FILTER_INHERITS;
+	return want(filter, target->command_pid, &command) ?: adopt_wanted(filter);
+}
+
+/* After a loss, only the kernel knows whose descendant a task is. */
+static int filter_scan(struct sbmon *mon, void *self, uint64_t time)
+{
+	const struct state *state = handle_state(mon);
+	struct filter *filter = self;
+	int error;
+
+	if (!state->scan || !target_has_tasks(&state->target))
+		return 0;
+	filter->scan_time = time;
+	filter->skeleton->bss->filter_list_all = true;
+	error = walk(filter);
+	filter->skeleton->bss->filter_list_all = false;
+	filter->scan_time = 0;
+	return error;
+}
+
+/* What was forked while the first members were being adopted needs a round of its own. */
+static int filter_begin(struct sbmon *mon, void *self)
+{
+	const struct filter *filter = self;
+
+	return filter->behind_until ? live_drain(mon) : 0;
+}
+
+static const struct feature_ops filter_ops = {
+	.prepare = filter_prepare,
+	.start = filter_start,
+	.scan = filter_scan,
+	.begin = filter_begin,
+	.release = free,
+};
+
+int filter_add(struct sbmon *mon)
+{
+	struct filter *filter = calloc(1, sizeof(*filter));
+
+	if (!filter)
+		return fail_no_memory();
+	filter->mon = mon;
+	return live_add_feature(mon, &filter_ops, filter);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_FILTER_SHARED_H
+#define BPF_FILTER_SHARED_H
+
+#include <linux/types.h>
+
+#define FILTER_MAX_CGROUPS 65536
+#define FILTER_MAX_WANTED 4096
+
+#define FILTER_INHERITS 1    /* what it creates joins too */
+#define FILTER_AWAITS_EXEC 2 /* the command, before its exec */
+
+struct filter_member {
+	__s32 root;
+	__u32 flags;
+};
+
+/* A request to adopt the thread whose number is the key. */
+struct filter_wanted {
+	struct filter_member member;
+	__u64 born_by; /* a younger task only reuses the number */
+};
+
+/* What the walk writes for a task that it has adopted, or for each member if asked to. */
+struct filter_found {
+	__s32 tid;
+	__s32 root;
+};
+
+#endif

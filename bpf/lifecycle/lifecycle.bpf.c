@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What perf's records lack. Nothing is written for a plain fork, or for a thread's exit. */
+#include "object/common.bpf.h"
+
+char LICENSE[] __weak SEC("license") = "GPL";
+
+const volatile bool life_with_args;
+
+struct scratch {
+	struct note_prefix prefix;
+	union {
+		char path[NOTE_PATH_MAX];
+		struct {
+			__u32 cut;
+			char args[NOTE_ARGS_MAX];
+		};
+	};
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct scratch);
+} sbmon_life_scratch SEC(".maps");
+
+static void write_args(void *ctx, struct scratch *scratch, struct task_struct *task)
+{
+	unsigned long start = task->mm->arg_start;
+	__u64 size = task->mm->arg_end - start;
+
+	scratch->cut = size > NOTE_ARGS_MAX;
+	barrier_var(size);
+	if (size > NOTE_ARGS_MAX)
+		size = NOTE_ARGS_MAX;
+	if (!bpf_probe_read_user(scratch->args, size, (void *)start))
+		write_note(ctx, &scratch->prefix, NOTE_ARGS, sizeof(scratch->cut) + size);
+}
+
+SEC("tp_btf/sched_process_exec")
+int BPF_PROG(sbmon_life_exec, struct task_struct *task, int old_tid, struct linux_binprm *binary)
+{
+	__u32 zero = 0;
+	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &zero);
+	long size;
+
+	if (!scratch)
+		return 0;
+	if (life_with_args)
+		write_args(ctx, scratch, task);
+	size = bpf_probe_read_kernel_str(scratch->path, sizeof(scratch->path), binary->filename);
+	if (size > 0 && size <= NOTE_PATH_MAX)
+		write_note(ctx, &scratch->prefix, NOTE_EXEC, size);
+	return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(sbmon_life_exit, struct task_struct *task)
+{
+	struct signal_struct *process = task->signal;
+
+	if (!process->live.counter)
+		WRITE_NOTE(ctx, NOTE_STATUS, struct note_status,
+			   .status = process->flags & SIGNAL_GROUP_EXIT ? process->group_exit_code :
+									  task->exit_code);
+	return 0;
+}
+
+static void write_move(void *ctx, struct task_struct *task, __u64 id, __u32 flags)
+{
+	WRITE_NOTE(ctx, NOTE_CGROUP_MOVE, struct note_cgroup_move, .id = id, .pid = task_pid(task),
+		   .tid = task_tid(task), .flags = flags);
+}
+
+/* CLONE_INTO_CGROUP moves a task without cgroup_attach_task. */
+SEC("tp_btf/task_newtask")
+int BPF_PROG(sbmon_life_fork, struct task_struct *child)
+{
+	__u64 id = task_cgroup_id(child);
+
+	if (id != task_cgroup_id(bpf_get_current_task_btf()))
+		write_move(ctx, child, id, NOTE_MOVE_BIRTH);
+	return 0;
+}
+
+SEC("tp_btf/cgroup_attach_task")
+int BPF_PROG(sbmon_life_move, struct cgroup *to, const char *path, struct task_struct *task,
+	     bool whole_process)
+{
+	if (in_our_hierarchy(to))
+		write_move(ctx, task, to->kn->id, whole_process ? NOTE_MOVE_PROCESS : 0);
+	return 0;
+}
+
+SEC("tp_btf/cgroup_rmdir")
+int BPF_PROG(sbmon_life_rmdir, struct cgroup *cgroup)
+{
+	if (in_our_hierarchy(cgroup))
+		WRITE_NOTE(ctx, NOTE_CGROUP_REMOVE, struct note_cgroup_remove,
+			   .id = cgroup->kn->id);
+	return 0;
+}
+
+SEC("tp_btf/cgroup_rename")
+int BPF_PROG(sbmon_life_v1_rename, struct cgroup *cgroup)
+{
+	struct note_prefix prefix;
+
+	if (in_our_hierarchy(cgroup))
+		write_note(ctx, &prefix, NOTE_CGROUP_RENAME, 0);
+	return 0;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "lifecycle.h"
+#include "object/object.h"
+#include "util.h"
+
+#define PREFIX "sbmon_life_"
+#define NEEDED_FOR (SBMON_EXEC | SBMON_EXIT | SBMON_CGROUP_REMOVE | SBMON_CGROUP_MOVE)
+
+struct lifecycle {
+	bool used;
+};
+
+static const struct feature_ops lifecycle_ops;
+
+int lifecycle_use(struct sbmon *mon)
+{
+	struct lifecycle *lifecycle = live_find_feature(mon, &lifecycle_ops);
+	struct sbmon_bpf *skeleton;
+	int error = object_use(mon, PREFIX, &skeleton);
+
+	if (error)
+		return error;
+	skeleton->rodata->life_with_args = handle_opts(mon)->flags & SBMON_OPT_ARGS;
+	bpf_program__set_autoload(skeleton->progs.sbmon_life_v1_rename, live_hierarchy(mon)->id);
+	lifecycle->used = true;
+	return 0;
+}
+
+static int lifecycle_prepare(struct sbmon *mon, void *self)
+{
+	const struct lifecycle *lifecycle = self;
+	uint32_t wanted = handle_wanted(mon);
+
+	if (wanted & SBMON_MMAP)
+		live_want_mappings(mon, false);
+	if (wanted & NEEDED_FOR || lifecycle->used)
+		return lifecycle_use(mon);
+	/* Without the notes, only the new image's mappings tell a set-uid exec from an exit. */
+	live_want_mappings(mon, false);
+	return 0;
+}
+
+static int lifecycle_start(struct sbmon *mon, void *self)
+{
+	const struct lifecycle *lifecycle = self;
+	struct note_mode mode = { .flags = NOTE_MODE_LIFECYCLE };
+	int error;
+
+	if (!lifecycle->used)
+		return 0;
+	error = object_attach(mon, PREFIX);
+	if (!error)
+		live_note(mon, NULL, NOTE_MODE, &mode, sizeof(mode));
+	return error;
+}
+
+static int lifecycle_subscribed(struct sbmon *mon, void *self)
+{
+	struct lifecycle *lifecycle = self;
+	int error;
+
+	if (lifecycle->used || !(handle_wanted(mon) & NEEDED_FOR))
+		return 0;
+	error = lifecycle_use(mon) ?: lifecycle_start(mon, self);
+	lifecycle->used = !error;
+	/* Moves and removals have gone unseen so far. */
+	if (!error)
+		live_rescan(mon);
+	return error;
+}
+
+static const struct feature_ops lifecycle_ops = {
+	.prepare = lifecycle_prepare,
+	.start = lifecycle_start,
+	.subscribed = lifecycle_subscribed,
+	.release = free,
+};
+
+int lifecycle_add(struct sbmon *mon)
+{
+	struct lifecycle *lifecycle = calloc(1, sizeof(*lifecycle));
+
+	return lifecycle ? live_add_feature(mon, &lifecycle_ops, lifecycle) : fail_no_memory();
+}

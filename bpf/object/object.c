@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "object.h"
+#include "util.h"
+
+#define KERNEL_TYPES "/sys/kernel/btf/vmlinux"
+#define MAX_PROGRAMS 64
+
+struct loaded {
+	struct bpf_link *link; /* NULL until attached */
+	int fd;
+	uint32_t id;
+	uint64_t misses; /* as last reported */
+};
+
+struct object {
+	struct sbmon_bpf *skeleton;
+	bool is_loaded;
+	struct loaded programs[MAX_PROGRAMS];
+	size_t nr_programs;
+	uint64_t losses[SBMON_LOSS_CPUS + 1]; /* as last reported */
+
+	/* libbpf probes the kernel with programs of its own while it loads ours. */
+	int32_t loader;
+	uint64_t load_began, load_ended;
+};
+
+static const struct feature_ops object_ops;
+
+static bool starts_with(const char *name, const char *prefix)
+{
+	return !strncmp(name, prefix, strlen(prefix));
+}
+
+static void choose(struct sbmon_bpf *skeleton, const char *prefix, bool chosen)
+{
+	struct bpf_program *program;
+	struct bpf_map *map;
+
+	bpf_object__for_each_program(program, skeleton->obj)
+		if (starts_with(bpf_program__name(program), prefix))
+			bpf_program__set_autoload(program, chosen);
+	bpf_object__for_each_map(map, skeleton->obj)
+		if (!bpf_map__is_internal(map) && starts_with(bpf_map__name(map), prefix))
+			bpf_map__set_autocreate(map, chosen);
+}
+
+static int open_object(struct sbmon *mon, struct object *object)
+{
+	struct sbmon_bpf *skeleton;
+	struct stat namespace;
+
+	if (fstatat(live_proc_fd(mon), "self/ns/pid", &namespace, 0))
+		return fail(-errno, "cannot find our pid namespace: %m");
+	mute_libbpf();
+	skeleton = sbmon_bpf__open();
+	if (!skeleton)
+		set_error(-errno, "cannot open the BPF object: %m");
+	unmute_libbpf();
+	if (!skeleton)
+		return -ENOMEM;
+
+	choose(skeleton, "", false);
+	/* The filter's tests name its maps even where it is not loaded. */
+	choose(skeleton, "sbmon_members", true);
+	choose(skeleton, "sbmon_cgroups", true);
+	choose(skeleton, "sbmon_rings", true);
+	skeleton->rodata->pid_namespace_inode = namespace.st_ino;
+	skeleton->rodata->hierarchy_id = live_hierarchy(mon)->id;
+	object->skeleton = skeleton;
+	return 0;
+}
+
+int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleton)
+{
+	struct object *object = live_find_feature(mon, &object_ops);
+	int error = object->skeleton ? 0 : open_object(mon, object);
+
+	if (error)
+		return error;
+	if (object->is_loaded)
+		return fail(-EBUSY,
+			    "the BPF object is loaded without %s: subscribe before the start",
+			    prefix);
+	choose(object->skeleton, prefix, true);
+	*skeleton = object->skeleton;
+	return 0;
+}
+
+static int explain_load(int error)
+{
+	if (access(KERNEL_TYPES, F_OK))
+		return fail(-ENOTSUP,
+			    "the kernel has no " KERNEL_TYPES
+			    ", which BPF programs need: use one with CONFIG_DEBUG_INFO_BTF");
+	if (error == -EPERM)
+		return fail(
+			error,
+			"no permission to load BPF programs: run as root, or with CAP_BPF and CAP_PERFMON");
+	return fail(error,
+		    "the kernel refuses the BPF programs: %m (%s): Linux 6.1 or later is needed",
+		    muted_warning());
+}
+
+static int read_info(int fd, struct bpf_prog_info *info)
+{
+	__u32 size = sizeof(*info);
+
+	memset(info, 0, size);
+	return bpf_obj_get_info_by_fd(fd, info, &size) ?
+		       fail(-errno, "cannot query a BPF program: %m") :
+		       0;
+}
+
+static int list_programs(struct object *object)
+{
+	struct bpf_program *program;
+	struct bpf_prog_info info;
+
+	bpf_object__for_each_program(program, object->skeleton->obj) {
+		int fd = bpf_program__fd(program), error;
+
+		if (fd < 0)
+			continue;
+		if (object->nr_programs == MAX_PROGRAMS)
+			return fail(-E2BIG, "more than %d BPF programs", MAX_PROGRAMS);
+		error = read_info(fd, &info);
+		if (error)
+			return error;
+		object->programs[object->nr_programs++] =
+			(struct loaded){ .fd = fd, .id = info.id };
+	}
+	return 0;
+}
+
+static int connect_rings(struct sbmon *mon, struct object *object)
+{
+	const struct numbers *cpus = live_cpus(mon);
+
+	for (size_t i = 0; i < cpus->count; i++) {
+		int fd = live_output_fd(mon, cpus->all[i]);
+
+		if (bpf_map_update_elem(bpf_map__fd(object->skeleton->maps.sbmon_rings),
+					&cpus->all[i], &fd, BPF_ANY))
+			return fail(-errno, "cannot connect BPF to the ring of CPU %d: %m",
+				    cpus->all[i]);
+	}
+	return 0;
+}
+
+static int load(struct sbmon *mon, struct object *object)
+{
+	int error;
+
+	object->loader = gettid();
+	object->load_began = live_now(mon);
+	error = sbmon_bpf__load(object->skeleton);
+	object->load_ended = live_now(mon);
+	if (error) {
+		error = explain_load(error);
+		sbmon_bpf__destroy(object->skeleton);
+		object->skeleton = NULL;
+		return error;
+	}
+	object->is_loaded = true;
+	return list_programs(object) ?: connect_rings(mon, object);
+}
+
+static int attach(struct object *object, const char *prefix)
+{
+	struct loaded *loaded = object->programs;
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, object->skeleton->obj) {
+		if (bpf_program__fd(program) < 0)
+			continue;
+		if (!loaded->link && starts_with(bpf_program__name(program), prefix) &&
+		    bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP) {
+			loaded->link = bpf_program__attach(program);
+			if (!loaded->link)
+				return fail(-errno, "cannot attach to %s: %m",
+					    bpf_program__section_name(program));
+		}
+		loaded++;
+	}
+	return 0;
+}
+
+int object_attach(struct sbmon *mon, const char *prefix)
+{
+	struct object *object = live_find_feature(mon, &object_ops);
+	int error;
+
+	mute_libbpf();
+	error = object->is_loaded ? 0 : load(mon, object);
+	error = error ?: attach(object, prefix);
+	unmute_libbpf();
+	return error;
+}
+
+static int read_items(int fd, size_t item_size, int (*visit)(const void *item, void *context),
+		      void *context)
+{
+	uint64_t buffer[4096];
+	size_t held = 0;
+
+	for (;;) {
+		ssize_t got = read(fd, (char *)buffer + held, sizeof(buffer) - held);
+		size_t at = 0;
+
+		/* The kernel returns EAGAIN after a million objects without output. */
+		if (got < 0 && errno == EAGAIN)
+			continue;
+		if (got <= 0)
+			return got ? fail(-errno, "cannot run a BPF iterator: %m") : 0;
+		for (held += got; held - at >= item_size; at += item_size) {
+			int error = visit((char *)buffer + at, context);
+
+			if (error)
+				return error;
+		}
+		held -= at;
+		memmove(buffer, (char *)buffer + at, held);
+	}
+}
+
+int object_iterate(const struct bpf_program *program, size_t item_size,
+		   int (*visit)(const void *item, void *context), void *context)
+{
+	int link = bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL);
+	int fd = link < 0 ? -1 : bpf_iter_create(link);
+	int error = fd < 0 ? fail(-errno, "cannot start a BPF iterator: %m") :
+			     read_items(fd, item_size, visit, context);
+
+	close_fd(&fd);
+	close_fd(&link);
+	return error;
+}
+
+bool object_owns(struct sbmon *mon, uint32_t id, const struct record *load)
+{
+	const struct object *object = live_find_feature(mon, &object_ops);
+
+	for (size_t i = 0; i < object->nr_programs; i++)
+		if (object->programs[i].id == id)
+			return true;
+	return load && load->tid == object->loader && load->time >= object->load_began &&
+	       load->time <= object->load_ended;
+}
+
+/* The kernel skips a program that is already running on the CPU, and counts that. */
+static int report_misses(struct sbmon *mon, struct loaded *program)
+{
+	struct bpf_prog_info info;
+	int error = read_info(program->fd, &info);
+
+	if (error || info.recursion_misses == program->misses)
+		return error;
+	live_note_loss(mon, SBMON_LOSS_RECORDS, info.recursion_misses - program->misses);
+	live_rescan(mon);
+	program->misses = info.recursion_misses;
+	return 0;
+}
+
+static int object_check(struct sbmon *mon, void *self)
+{
+	struct object *object = self;
+	int error = 0;
+
+	for (size_t cause = 0; object->is_loaded && cause < ARRAY_SIZE(object->losses); cause++) {
+		uint64_t total =
+			__atomic_load_n(&object->skeleton->bss->losses[cause], __ATOMIC_RELAXED);
+
+		live_note_loss(mon, cause, total - object->losses[cause]);
+		object->losses[cause] = total;
+	}
+	for (size_t i = 0; !error && i < object->nr_programs; i++)
+		if (object->programs[i].link)
+			error = report_misses(mon, &object->programs[i]);
+	return error;
+}
+
+static void object_release(void *self)
+{
+	struct object *object = self;
+
+	for (size_t i = 0; i < object->nr_programs; i++)
+		bpf_link__destroy(object->programs[i].link);
+	sbmon_bpf__destroy(object->skeleton);
+	free(object);
+}
+
+static const struct feature_ops object_ops = {
+	.check = object_check,
+	.release = object_release,
+};
+
+int object_add(struct sbmon *mon)
+{
+	struct object *object = calloc(1, sizeof(*object));
+
+	return object ? live_add_feature(mon, &object_ops, object) : fail_no_memory();
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CORE_PATTERN_H
+#define CORE_PATTERN_H
+
+#include <regex.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Matches a whole name, either to the letter or as an extended regular expression. */
+struct pattern {
+	char *text;
+	bool is_regex; /* it could match more than its own text */
+	regex_t regex;
+};
+
+struct patterns {
+	struct pattern **all;
+	size_t count, capacity;
+};
+
+int patterns_add(struct patterns *patterns, const char *text);
+/* Cgroup patterns and paths are compared without the slashes at their ends. */
+int patterns_parse_cgroups(struct patterns *patterns, const char *list);
+bool pattern_match(const struct pattern *pattern, const char *name);
+bool pattern_match_cgroup(const struct pattern *pattern, const char *path);
+bool patterns_match(const struct patterns *patterns, const char *name);
+bool patterns_match_cgroup(const struct patterns *patterns, const char *path);
+void patterns_release(struct patterns *patterns);
+
+#endif

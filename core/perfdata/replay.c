@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "replay.h"
+#include "util.h"
+
+/* Old versions of perf mark no rounds, and then this much counts as one. */
+#define MAX_ROUND_SIZE (128 << 20)
+/* Callbacks that want no more than these leave nothing to do but count. */
+#define NEEDS_NO_RECORDS (SBMON_FAILURE | SBMON_IDLE)
+
+static int apply(const struct perf_event_header *header, void *context)
+{
+	struct replay *replay = context;
+	struct record record;
+
+	return record_decode(&replay->state->evsels, header, &record) ?:
+		       state_apply(replay->state, &record);
+}
+
+/* perf empties each ring once a round, so nothing to come is older than the last round's end. */
+static int end_round(struct replay *replay)
+{
+	uint64_t horizon = replay->newest_of_last_round;
+
+	replay->newest_of_last_round = replay->newest;
+	replay->round_size = 0;
+	return order_release(&replay->order, horizon, apply, replay);
+}
+
+static int hold(struct replay *replay, const struct record *record)
+{
+	void *copy;
+
+	if (!record->evsel || !record->evsel->time_at)
+		return state_apply(replay->state, record);
+	copy = order_push(&replay->order, record->time, record->header->size);
+	if (!copy)
+		return -ENOMEM;
+	memcpy(copy, record->header, record->header->size);
+	if (record->time > replay->newest)
+		replay->newest = record->time;
+	replay->round_size += record->header->size + sizeof(struct order_entry);
+	return replay->round_size > MAX_ROUND_SIZE ? end_round(replay) : 0;
+}
+
+static int start(struct replay *replay, const struct record *first)
+{
+	struct evsels *evsels = &replay->state->evsels;
+
+	replay->started = true;
+	evsels->own = first->note == NOTE_BEGIN;
+	if (!evsels->own)
+		return describe_build_ids(&replay->reader.description, apply, replay);
+	/* The live run has left out the samples that were not of the target. */
+	for (size_t i = 0; i < evsels->count; i++)
+		evsels->all[i]->synthetic = true;
+	return 0;
+}
+
+static int visit(const struct perf_event_header *header, void *context)
+{
+	struct replay *replay = context;
+	struct record record;
+	int error;
+
+	if (header->type == RECORD_FINISHED_ROUND)
+		return end_round(replay);
+	error = record_decode(&replay->state->evsels, header, &record);
+	if (error || !(record.evsel || record.note || header->type == RECORD_BUILD_ID))
+		return error;
+	if (!replay->started)
+		error = start(replay, &record);
+	return error				 ?:
+		       replay->state->evsels.own ? state_apply(replay->state, &record) :
+						   hold(replay, &record);
+}
+
+void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats)
+{
+	replay->state = state;
+	replay->reader.fd = fd;
+	replay->reader.description.evsels = &state->evsels;
+	replay->reader.description.clock = &state->clock;
+	replay->reader.stats = stats;
+	replay->reader.visit = state->sink_mask & ~NEEDS_NO_RECORDS ? visit : NULL;
+	replay->reader.context = replay;
+}
+
+int replay_step(struct replay *replay)
+{
+	int result = reader_step(&replay->reader), error;
+	char cause[ERROR_SIZE];
+
+	if (result > 0)
+		return result;
+	snprintf(cause, sizeof(cause), "%s", sbmon_error());
+	error = order_release(&replay->order, UINT64_MAX, apply, replay);
+	if (result)
+		return fail(result, "%s", cause);
+	if (error)
+		return fail(error, "damaged before offset %" PRIu64 ": %s", replay->reader.offset,
+			    sbmon_error());
+
+	if (replay->state->evsels.own && !replay->state->ended)
+		replay->reader.stats->cut_at = replay->reader.offset;
+	return 0;
+}
+
+void replay_release(struct replay *replay)
+{
+	reader_release(&replay->reader);
+	order_free(&replay->order);
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "state.h"
+#include "tables/life.h"
+#include "tables/members.h"
+#include "util.h"
+
+/* The linker gathers each BUILTIN() between these. */
+extern const struct builtin *const __start_sbmon_builtins[] __attribute__((weak));
+extern const struct builtin *const __stop_sbmon_builtins[] __attribute__((weak));
+
+static bool wants(uint32_t mask, const struct sbmon_event *event)
+{
+	return mask & event->kind && !(event->flags & ~mask);
+}
+
+static void emit_around_builtins(struct state *state, const struct sbmon_event *event)
+{
+	struct builtin_instance *first = state->builtins, *end = first + NOTE_FAMILIES, *each;
+
+	for (each = first; each < end; each++)
+		if (each->self && each->builtin->before && wants(each->builtin->mask, event)) {
+			int error = each->builtin->before(state, each->self, event);
+
+			state->error = state->error ?: error;
+		}
+	state->sink(event, state->sink_context);
+	for (each = first; each < end; each++)
+		if (each->self && each->builtin->after && wants(each->builtin->mask, event))
+			each->builtin->after(state, each->self, event);
+}
+
+void state_emit(struct state *state, struct sbmon_event *event)
+{
+	event->time_ns = state->now;
+	event->wall_ns = state->clock.wall_offset_ns ?
+				 (int64_t)(state->now + state->clock.wall_offset_ns) :
+				 0;
+	event->utc_offset = state->clock.utc_offset;
+	event->cpu = state->cpu;
+
+	if (state->builtin_mask & event->kind)
+		emit_around_builtins(state, event);
+	else if (state->sink_mask & event->kind)
+		state->sink(event, state->sink_context);
+}
+
+void state_emit_kind(struct state *state, enum sbmon_kind kind)
+{
+	struct sbmon_event event = { .kind = kind };
+
+	state_emit(state, &event);
+}
+
+void state_emit_lost(struct state *state, enum sbmon_loss cause, uint64_t count)
+{
+	struct sbmon_lost lost = { .count = count, .cause = cause };
+	struct sbmon_event event = { .kind = SBMON_LOST, .lost = &lost };
+
+	state->lost += count;
+	state_emit(state, &event);
+}
+
+void *state_enable(struct state *state, const struct builtin *builtin)
+{
+	struct builtin_instance *instance = &state->builtins[builtin->family];
+
+	if (!instance->self) {
+		instance->builtin = builtin;
+		instance->self = calloc(1, builtin->size);
+		state->builtin_mask |= builtin->mask;
+	}
+	return instance->self;
+}
+
+static int apply_lost(struct state *state, const struct record *record)
+{
+	const struct body_lost *body = record->body;
+
+	progs_forget_symbols(&state->progs);
+	state_emit_lost(state, SBMON_LOSS_RECORDS, body->count);
+	return 0;
+}
+
+static int apply_loss(struct state *state, const struct record *record)
+{
+	const struct note_loss *note = record->body;
+
+	if (note->cause > SBMON_LOSS_CPUS)
+		return record_malformed(record);
+	state_emit_lost(state, note->cause, note->count);
+	return 0;
+}
+
+static int apply_sample(struct state *state, const struct record *record)
+{
+	struct sbmon_sample sample;
+	struct sbmon_event event = { .kind = SBMON_SAMPLE, .sample = &sample };
+	/* The sample may be of a task in its last moments, after its EXIT. */
+	struct sbmon_task unknown = { .pid = record->pid, .tid = record->tid };
+	struct task *task;
+	int error;
+
+	if (!((state->sink_mask | state->builtin_mask) & SBMON_SAMPLE))
+		return 0;
+	error = record_decode_sample(record, &sample);
+	if (error)
+		return error;
+
+	task = tasks_find(&state->tasks, record->tid);
+	event.task = task ? &task->public : &unknown;
+	event.flags = record->evsel->synthetic ? 0 : members_flag(state, members_has(task));
+	state_emit(state, &event);
+	return 0;
+}
+
+static int apply_mode(struct state *state, const struct record *record)
+{
+	state->lifecycle = ((const struct note_mode *)record->body)->flags & NOTE_MODE_LIFECYCLE;
+	return 0;
+}
+
+static int apply_clock(struct state *state, const struct record *record)
+{
+	memcpy(&state->clock, record->body, sizeof(state->clock));
+	return 0;
+}
+
+static int apply_target(struct state *state, const struct record *record)
+{
+	return target_from_note(&state->target, record);
+}
+
+static int apply_tick(struct state *state, const struct record *record)
+{
+	state_emit_kind(state, SBMON_TICK);
+	return 0;
+}
+
+static int apply_end(struct state *state, const struct record *record)
+{
+	state_end(state);
+	return 0;
+}
+
+/*
+ * A scan takes time. Its findings are stamped with its start, so the records
+ * of that time come after them and correct them. At its end the tables are true.
+ */
+static int apply_scan_begin(struct state *state, const struct record *record)
+{
+	state->seeding = !state->scan++;
+	state->scanning = true;
+	return 0;
+}
+
+static int apply_scan_end(struct state *state, const struct record *record)
+{
+	const struct note_scan_end *note = record->body;
+	bool first = state->seeding;
+
+	if (!(note->flags & NOTE_SCAN_NO_PROGS))
+		progs_sweep(state);
+	life_sweep(state);
+	cgroups_sweep(state);
+	state->seeding = state->scanning = false;
+
+	cgroups_announce(state);
+	members_consider_all(state, first);
+	life_announce(state);
+	progs_announce(state);
+	state_emit_kind(state, SBMON_READY);
+	return 0;
+}
+
+typedef int (*handler)(struct state *state, const struct record *record);
+
+static const handler record_handlers[] = {
+	[PERF_RECORD_MMAP] = life_mmap,	      [PERF_RECORD_MMAP2] = life_mmap,
+	[PERF_RECORD_FORK] = life_fork,	      [PERF_RECORD_COMM] = life_comm,
+	[PERF_RECORD_EXIT] = life_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
+	[PERF_RECORD_KSYMBOL] = progs_symbol, [PERF_RECORD_BPF_EVENT] = progs_event,
+	[PERF_RECORD_LOST] = apply_lost,      [PERF_RECORD_SAMPLE] = apply_sample,
+};
+
+static const struct {
+	handler apply;
+	size_t min_size;
+} note_handlers[] = {
+	[NOTE_END] = { apply_end, 0 },
+	[NOTE_MODE] = { apply_mode, sizeof(struct note_mode) },
+	[NOTE_CLOCK] = { apply_clock, sizeof(struct note_clock) },
+	[NOTE_TARGET] = { apply_target, sizeof(struct note_target) },
+	[NOTE_TICK] = { apply_tick, 0 },
+	[NOTE_SCAN_BEGIN] = { apply_scan_begin, 0 },
+	[NOTE_SCAN_END] = { apply_scan_end, sizeof(struct note_scan_end) },
+	[NOTE_LOSS] = { apply_loss, sizeof(struct note_loss) },
+	[NOTE_MEMBER] = { members_restore, sizeof(struct note_member) },
+	[NOTE_ARGS] = { life_args, sizeof(struct note_args) },
+	[NOTE_EXEC] = { life_exec, 0 },
+	[NOTE_STATUS] = { life_status, sizeof(struct note_status) },
+	[NOTE_PLACEMENT] = { life_placement, 0 },
+	[NOTE_CGROUP_MOVE] = { life_move, sizeof(struct note_cgroup_move) },
+	[NOTE_CGROUP_REMOVE] = { cgroups_remove, sizeof(struct note_cgroup_remove) },
+	[NOTE_PROG] = { progs_details, sizeof(struct note_prog) },
+};
+
+static int apply_builtin_note(struct state *state, const struct record *record)
+{
+	for (const struct builtin *const *each = __start_sbmon_builtins;
+	     each < __stop_sbmon_builtins; each++) {
+		void *self;
+
+		if ((*each)->family != NOTE_FAMILY(record->note) || !(*each)->note)
+			continue;
+		self = state_enable(state, *each);
+		return self ? (*each)->note(state, self, record) : fail_no_memory();
+	}
+	return 0;
+}
+
+/* A note of an unknown kind is from a later release, and is skipped. */
+static int apply_note(struct state *state, const struct record *record)
+{
+	if (NOTE_FAMILY(record->note) != NOTE_FAMILY_CORE)
+		return apply_builtin_note(state, record);
+	if (record->note >= ARRAY_SIZE(note_handlers) || !note_handlers[record->note].apply)
+		return 0;
+	if (record->size < note_handlers[record->note].min_size)
+		return record_malformed(record);
+	return note_handlers[record->note].apply(state, record);
+}
+
+static void emit_begin(struct state *state, const struct note_begin *note)
+{
+	struct sbmon_begin begin = {
+		.foreign = !note,
+		.kinds = note ? note->kinds : 0,
+		.view = note ? note->view : 0,
+		.events = (const struct sbmon_perf_event *const *)state->evsels.all,
+		.nr_events = state->evsels.count,
+	};
+	struct sbmon_event event = { .kind = SBMON_BEGIN, .begin = &begin };
+
+	state->begun = true;
+	state_emit(state, &event);
+}
+
+static int begin(struct state *state, const struct record *record)
+{
+	const struct note_begin *note = record->note == NOTE_BEGIN ? record->body : NULL;
+
+	if (note && record->size < sizeof(*note))
+		return record_malformed(record);
+	if (note && note->version > NOTE_FORMAT_VERSION)
+		return fail(
+			-ENOTSUP,
+			"the dump has format version %u, and this sbmon reads up to %u: upgrade it",
+			note->version, NOTE_FORMAT_VERSION);
+	emit_begin(state, note);
+	return 0;
+}
+
+/* What others run and do must not reach a dump that was made of the target. */
+static bool is_secret(const struct state *state, const struct record *record)
+{
+	bool confined = record->note == NOTE_ARGS ||
+			(record->header->type == PERF_RECORD_SAMPLE && !record->evsel->synthetic);
+
+	return confined && members_flag(state, members_has(tasks_find(&state->tasks, record->tid)));
+}
+
+int state_apply(struct state *state, const struct record *record)
+{
+	uint32_t type = record->header->type;
+	int error = 0;
+
+	if (record->time > state->now)
+		state->now = record->time;
+	state->cpu = record->cpu;
+	if (!state->begun)
+		error = begin(state, record);
+	if (error || state->ended)
+		return error;
+
+	if ((state->sink_mask | state->builtin_mask) & SBMON_RECORD && !is_secret(state, record)) {
+		struct sbmon_event event = { .kind = SBMON_RECORD, .record = record->header };
+
+		state_emit(state, &event);
+	}
+	if (record->note)
+		error = apply_note(state, record);
+	else if (type < ARRAY_SIZE(record_handlers) && record_handlers[type])
+		error = record_handlers[type](state, record);
+
+	error = error ?: state->error;
+	state->error = 0;
+	return error;
+}
+
+void state_end(struct state *state)
+{
+	if (state->ended)
+		return;
+	if (!state->begun)
+		emit_begin(state, NULL);
+	state->cpu = -1;
+	state_emit_kind(state, SBMON_END);
+	state->ended = true;
+}
+
+void state_release(struct state *state)
+{
+	for (size_t i = 0; i < NOTE_FAMILIES; i++) {
+		struct builtin_instance *instance = &state->builtins[i];
+
+		if (instance->self && instance->builtin->release)
+			instance->builtin->release(instance->self);
+		free(instance->self);
+	}
+	progs_release(&state->progs);
+	tasks_release(&state->tasks);
+	cgroups_release(&state->cgroups);
+	target_release(&state->target);
+	evsels_release(&state->evsels);
+}

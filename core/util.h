@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CORE_UTIL_H
+#define CORE_UTIL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define ALIGN8(size) (((size) + 7) & ~(size_t)7)
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+#define ERROR_SIZE 512
+
+/* Sets the line that sbmon_error() returns. "%m" stands for @error, a negative errno. */
+void set_error(int error, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+
+/* The same, with @error as its value: return fail(-EINVAL, "..."). */
+#define fail(error, ...)                          \
+	({                                        \
+		int failure_ = (error);           \
+		set_error(failure_, __VA_ARGS__); \
+		failure_;                         \
+	})
+
+#define fail_no_memory() fail(-ENOMEM, "out of memory")
+
+/* Copies a caller's size-prefixed struct, of any release, into ours. NULL gives zeros. */
+int copy_opts(void *ours, size_t our_size, const void *theirs);
+
+/* Makes room for @needed items in the array that @array points to. */
+int array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size);
+
+/* Closes *@fd unless it is negative, and makes it so. */
+void close_fd(int *fd);
+
+/* Reads a small file as a string, cut to fit. Returns its length, or a negative errno. */
+int read_text_at(int directory, const char *path, char *text, size_t size);
+
+/* Copies a task's name from a field that may lack its NUL. */
+void copy_comm(char *to, const char *from, size_t from_size);
+
+#endif

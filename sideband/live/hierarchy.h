@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The cgroup hierarchy that has the perf_event controller: v2, unless it is mounted on v1. */
+#ifndef SIDEBAND_LIVE_HIERARCHY_H
+#define SIDEBAND_LIVE_HIERARCHY_H
+
+#include <stdint.h>
+
+struct hierarchy {
+	uint32_t id; /* as in /proc/self/cgroup: 0 is v2 */
+	int fd;	     /* of its mount; -1 if there is none */
+	char *mount; /* where that is */
+	char *root;  /* the cgroup that it shows; "" for the hierarchy's root */
+};
+
+int hierarchy_open(struct hierarchy *hierarchy, int proc_fd);
+void hierarchy_close(struct hierarchy *hierarchy);
+
+/* Finds our line in the text of a /proc/PID/cgroup, and returns its path; NULL if none. */
+const char *hierarchy_find_path(const struct hierarchy *hierarchy, char *text);
+
+/* See live_resolve_cgroups(). */
+int hierarchy_resolve(const struct hierarchy *hierarchy, const char *list, char **resolved);
+
+/* Visits each cgroup, parents first. Returns how many it could not reach, or an error. */
+int hierarchy_walk(const struct hierarchy *hierarchy,
+		   void (*visit)(uint64_t id, const char *path, void *context), void *context);
+
+#endif

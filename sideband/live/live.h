@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The live source, for the files that make it up. Features see only feature.h. */
+#ifndef SIDEBAND_LIVE_LIVE_H
+#define SIDEBAND_LIVE_LIVE_H
+
+#include <event2/event.h>
+
+#include "command.h"
+#include "evlist.h"
+#include "feature.h"
+#include "order.h"
+#include "source.h"
+#include "util.h"
+
+/* The events that every run has. */
+enum {
+	EVSEL_SIDEBAND,
+	EVSEL_FIRST_ADDED
+};
+
+struct feature {
+	const struct feature_ops *ops;
+	void *self;
+};
+
+struct ring {
+	struct event *readable;
+	uint64_t lost; /* as last reported */
+};
+
+/* Under a flood, the rings are read by a timer, which saves a wake-up for each record. */
+struct pace {
+	uint32_t pause_us; /* 0 while the rings are polled */
+	uint32_t wakeups;  /* since the time below */
+	uint64_t since;
+};
+
+/* What one drain found. */
+struct batch {
+	size_t records;
+	size_t fullest; /* bytes, in one ring */
+	bool peeked;
+};
+
+enum timer {
+	TIMER_DRAIN,
+	TIMER_CHECK,
+	TIMER_SCAN,
+	TIMER_TICK,
+	TIMER_DURATION,
+	TIMERS
+};
+
+struct live {
+	struct source source;
+	struct state *state;
+	struct feature *features;
+	size_t nr_features, features_capacity;
+	bool opened;
+
+	int proc_fd;
+	struct hierarchy hierarchy;
+	int64_t monotonic_shift, boot_shift;
+	struct note_clock clock; /* as last noted */
+
+	struct note_target *target;
+	size_t target_size;
+	struct command command;
+	struct event *command_ended;
+
+	struct evlist *evlist;
+	/* The evlist has the real events in the order of these, and BPF's output after them. */
+	const struct evsel **opened_evsels;
+	size_t output_event;
+	struct numbers cpus;
+	struct ring *rings;
+	size_t ring_size;
+
+	struct order order;
+	struct batch batch;
+	struct pace pace;
+	uint64_t unqueued; /* records that memory could not hold */
+	bool draining;
+	int wake_fd;
+	struct event *woken;
+	struct event *timers[TIMERS];
+
+	bool scan_due, scan_lacks_progs;
+	uint64_t next_scan; /* the earliest time for one, so that scans take a tenth at most */
+	size_t cgroups_scanned;
+};
+
+static inline struct live *live_of(const struct sbmon *mon)
+{
+	return container_of(handle_source(mon), struct live, source);
+}
+
+/* Calls one operation of each feature that has it, until one fails. */
+#define call_features(live, operation, ...)                                            \
+	({                                                                             \
+		int result_ = 0;                                                       \
+		for (size_t i_ = 0; !result_ && i_ < (live)->nr_features; i_++)        \
+			if ((live)->features[i_].ops->operation)                       \
+				result_ = (live)->features[i_].ops->operation(         \
+					(live)->source.mon, (live)->features[i_].self, \
+					##__VA_ARGS__);                                \
+		result_;                                                               \
+	})
+
+/* live.c */
+void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us);
+
+/* rings.c */
+int rings_declare(struct live *live);
+int rings_open(struct live *live);
+int rings_poll(struct live *live, bool on);
+int rings_report_losses(struct live *live, uint64_t time);
+void rings_close(struct live *live);
+
+/* queue.c */
+void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context);
+
+/* drain.c */
+void drain_on_wakeup(evutil_socket_t fd, short what, void *context);
+void drain_on_timer(evutil_socket_t fd, short what, void *context);
+int drain_all(struct live *live);
+
+/* scan.c */
+int scan_open_proc(struct live *live);
+int scan(struct live *live);
+
+/* clock.c */
+void clock_init(struct live *live);
+void clock_note_changes(struct live *live, uint64_t time);
+
+#endif

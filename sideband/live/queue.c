@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ways into the queue. What the kernel wrote is put into the form that a dump has. */
+#include <string.h>
+
+#include "live.h"
+
+/* How a BPF program's note lies in a ring. */
+struct output_sample {
+	struct perf_event_header header;
+	uint64_t id;
+	int32_t pid, tid;
+	uint64_t time;
+	int32_t cpu;
+	uint32_t reserved;
+	uint32_t raw_size;
+	struct note_prefix prefix;
+	char body[];
+};
+
+static void *push(struct live *live, uint64_t time, size_t size)
+{
+	void *room = order_push(&live->order, time, size);
+
+	live->unqueued += !room;
+	if (!live->draining)
+		live_set_timer(live, TIMER_DRAIN, 0);
+	return room;
+}
+
+void live_emit_record(struct sbmon *mon, const struct perf_event_header *header, uint64_t time)
+{
+	void *room = push(live_of(mon), time, header->size);
+
+	if (room)
+		memcpy(room, header, header->size);
+}
+
+static void *put_padded(void *to, const void *from, size_t size)
+{
+	if (size % 8)
+		memset((char *)to + ALIGN8(size) - 8, 0, 8);
+	if (size)
+		memcpy(to, from, size);
+	return (char *)to + ALIGN8(size);
+}
+
+static void emit(struct live *live, const struct stamp *stamp, struct perf_event_header header,
+		 const void *body, size_t size, const char *name)
+{
+	size_t name_size = name ? strlen(name) + 1 : 0;
+	struct stamp *end;
+	void *at;
+
+	header.size = sizeof(header) + size + ALIGN8(name_size) + sizeof(*stamp);
+	at = push(live, stamp->time, header.size);
+	if (!at)
+		return;
+	at = mempcpy(at, &header, sizeof(header));
+	end = put_padded(mempcpy(at, body, size), name, name_size);
+	*end = *stamp;
+	end->id = stamp->id ?: 1 + EVSEL_SIDEBAND;
+}
+
+void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint16_t misc,
+	       const void *body, size_t size, const char *name)
+{
+	emit(live_of(mon), stamp, (struct perf_event_header){ type, misc, 0 }, body, size, name);
+}
+
+void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, const void *body,
+	       size_t size)
+{
+	struct stamp now = { .time = stamp ? 0 : live_now(mon), .cpu = -1 };
+	struct note *note;
+
+	stamp = stamp ?: &now;
+	note = push(live_of(mon), stamp->time, sizeof(*note) + ALIGN8(size));
+	if (!note)
+		return;
+	*note = (struct note){ .header = { RECORD_NOTE, 0, sizeof(*note) + ALIGN8(size) },
+			       .magic = NOTE_MAGIC,
+			       .kind = kind,
+			       .pid = stamp->pid,
+			       .tid = stamp->tid,
+			       .time = stamp->time,
+			       .cpu = stamp->cpu,
+			       .size = size };
+	put_padded(note + 1, body, size);
+}
+
+void live_note_loss(struct sbmon *mon, enum sbmon_loss cause, uint64_t count)
+{
+	struct note_loss note = { .count = count, .cause = cause };
+
+	if (count)
+		live_note(mon, NULL, NOTE_LOSS, &note, sizeof(note));
+}
+
+static void peek(struct live *live, const struct record *record)
+{
+	for (size_t i = 0; i < live->nr_features; i++) {
+		const struct feature *feature = &live->features[i];
+		int error;
+
+		if (feature->ops->peek_type != record->header->type)
+			continue;
+		live->batch.peeked = true;
+		error = feature->ops->peek(live->source.mon, feature->self, record);
+		if (error)
+			handle_fail(live->source.mon, error);
+	}
+}
+
+static void take_note(struct live *live, const struct output_sample *sample)
+{
+	struct stamp stamp = { sample->pid, sample->tid, sample->time, sample->cpu, 0, 0 };
+
+	if (sample->prefix.size > NOTE_MAX_BODY) {
+		live->unqueued++;
+		return;
+	}
+	/* A rename changes the path of each descendant, which only a scan can tell. */
+	if (sample->prefix.kind == NOTE_CGROUP_RENAME)
+		live_rescan(live->source.mon);
+	live_note(live->source.mon, &stamp, sample->prefix.kind, sample->body, sample->prefix.size);
+}
+
+static void take_sample(struct live *live, const struct perf_event_header *header, size_t ring)
+{
+	const uint64_t *words = (const void *)(header + 1);
+	size_t event = evlist_find_event(live->evlist, ring, words[0]);
+	const struct evsel *evsel;
+	uint64_t *copy;
+
+	if (event == live->output_event) {
+		take_note(live, (const void *)header);
+		return;
+	}
+	/* The id, perhaps an address, and the task come before the time. */
+	evsel = live->opened_evsels[event];
+	copy = push(live, words[evsel->attr.sample_type & PERF_SAMPLE_IP ? 3 : 2], header->size);
+	if (!copy)
+		return;
+	memcpy(copy, header, header->size);
+	copy[1] = evsel_own_id(evsel);
+}
+
+/* When others listen too, some kernels pad the records of BPF programs with stale bytes. */
+static size_t body_size(const struct perf_event_header *header)
+{
+	const struct body_ksymbol *symbol = (const void *)(header + 1);
+
+	if (header->type == PERF_RECORD_KSYMBOL)
+		return sizeof(*symbol) + ALIGN8(strlen(symbol->name) + 1);
+	if (header->type == PERF_RECORD_BPF_EVENT)
+		return sizeof(struct body_bpf);
+	return header->size - sizeof(*header) - sizeof(struct stamp);
+}
+
+static void take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)
+{
+	size_t size = body_size(header), event;
+	struct stamp stamp = *(const struct stamp *)((const char *)(header + 1) + size);
+	struct perf_event_header ours = *header;
+
+	if (header->type == PERF_RECORD_LOST) {
+		int error = rings_report_losses(live, stamp.time);
+
+		if (error)
+			handle_fail(live->source.mon, error);
+		return;
+	}
+	if (header->type != PERF_RECORD_FORK && header->type != PERF_RECORD_EXIT)
+		peek(live, &(struct record){ .header = header,
+					     .pid = stamp.pid,
+					     .tid = stamp.tid,
+					     .cpu = stamp.cpu,
+					     .time = stamp.time,
+					     .body = header + 1,
+					     .size = size });
+	/* Those kernels also leak another listener's wish for build ids into our flags. */
+	if (header->type == PERF_RECORD_MMAP2 &&
+	    !live->opened_evsels[EVSEL_SIDEBAND]->attr.build_id)
+		ours.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+
+	event = evlist_find_event(live->evlist, ring, stamp.id);
+	stamp.id = event < live->output_event ? evsel_own_id(live->opened_evsels[event]) : 0;
+	emit(live, &stamp, ours, header + 1, size, NULL);
+}
+
+void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context)
+{
+	struct live *live = context;
+
+	live->batch.records++;
+	if (header->type == PERF_RECORD_SAMPLE)
+		take_sample(live, header, ring);
+	else
+		take_sideband(live, header, ring);
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The callback that writes a dump. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dispatch.h"
+#include "live.h"
+#include "perfdata/writer.h"
+
+struct save {
+	const struct evsels *evsels;
+	bool compress;
+	struct writer *writer;
+	char path[];
+};
+
+static int finish(struct save *save)
+{
+	int error = save->writer ? writer_close(save->writer) : 0;
+
+	save->writer = NULL;
+	return error;
+}
+
+static int on_event(const struct sbmon_event *event, void *context)
+{
+	struct save *save = context;
+
+	switch (event->kind) {
+	case SBMON_RECORD:
+		return writer_add(save->writer, event->record);
+	case SBMON_IDLE:
+		return writer_flush(save->writer);
+	case SBMON_BEGIN: /* not before, so that a run that cannot start leaves an old dump alone */
+		return writer_open(&save->writer, save->path, save->evsels, save->compress);
+	default:
+		return finish(save);
+	}
+}
+
+static void release(void *save)
+{
+	finish(save);
+	free(save);
+}
+
+int sbmon_save(struct sbmon *mon, const struct sbmon_save_opts *given)
+{
+	struct subscription subscription = {
+		.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_IDLE | SBMON_END,
+		.callback = on_event,
+		.release = release,
+	};
+	struct sbmon_save_opts opts;
+	struct save *save;
+	int error = handle_configurable(mon, __func__) ?: copy_opts(&opts, sizeof(opts), given);
+
+	if (error)
+		return error;
+	if (!opts.path || !*opts.path || opts.flags & ~(uint64_t)SBMON_SAVE_ZSTD)
+		return fail(-EINVAL, "a dump needs a path, and flags that libsbmon %s knows",
+			    sbmon_version());
+	save = calloc(1, sizeof(*save) + strlen(opts.path) + 1);
+	if (!save)
+		return fail_no_memory();
+	save->evsels = &handle_state(mon)->evsels;
+	save->compress = opts.flags & SBMON_SAVE_ZSTD;
+	memcpy(save->path, opts.path, strlen(opts.path));
+
+	live_of(mon)->command.without_stdout |= !strcmp(opts.path, "-");
+	subscription.context = save;
+	return handle_add_subscription(mon, &subscription);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The public view of the tables. Each entry starts with its public part. */
+#include "private.h"
+
+const struct sbmon_task *sbmon_find_task(const struct sbmon *mon, int32_t tid)
+{
+	const struct task *task = tasks_find(&mon->state.tasks, tid);
+
+	return task && !task_has_exited(task) ? &task->public : NULL;
+}
+
+const struct sbmon_prog *sbmon_find_prog(const struct sbmon *mon, uint32_t id)
+{
+	return (const struct sbmon_prog *)progs_find(&mon->state.progs, id);
+}
+
+const struct sbmon_cgroup *sbmon_find_cgroup(const struct sbmon *mon, uint64_t id)
+{
+	return (const struct sbmon_cgroup *)cgroups_find(&mon->state.cgroups, id);
+}
+
+const struct sbmon_task *sbmon_next_task(const struct sbmon *mon, const struct sbmon_task *previous)
+{
+	const struct task *task = previous ? task_of(previous)->hh.next : mon->state.tasks.by_tid;
+
+	while (task && task_has_exited(task))
+		task = task->hh.next;
+	return (const struct sbmon_task *)task;
+}
+
+const struct sbmon_prog *sbmon_next_prog(const struct sbmon *mon, const struct sbmon_prog *previous)
+{
+	return previous ? ((const struct prog *)previous)->hh.next : (void *)mon->state.progs.by_id;
+}
+
+const struct sbmon_cgroup *sbmon_next_cgroup(const struct sbmon *mon,
+					     const struct sbmon_cgroup *previous)
+{
+	return previous ? cgroup_of(previous)->hh.next : (void *)mon->state.cgroups.by_id;
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "out.h"
+
+#define MAX_DIGITS 20
+
+static _Atomic bool on_terminal;
+
+bool out_is_on_terminal(void)
+{
+	return on_terminal;
+}
+
+static bool has_colour(void)
+{
+	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	return !(refusal && *refusal) && terminal && strcmp(terminal, "dumb") != 0;
+}
+
+struct out *out_open(const char *path, int fallback_fd)
+{
+	struct out *out = malloc(sizeof(*out));
+
+	if (!out) {
+		complain("out of memory");
+		return NULL;
+	}
+	if (path && !strcmp(path, "-")) {
+		path = NULL;
+		fallback_fd = STDOUT_FILENO;
+	}
+	out->name = path ?: fallback_fd == STDERR_FILENO ? "standard error" : "standard output";
+	out->fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666) :
+			 fcntl(fallback_fd, F_DUPFD_CLOEXEC, 0);
+	if (out->fd < 0) {
+		complain("cannot write to %s: %m", out->name);
+		free(out);
+		return NULL;
+	}
+	out->terminal = isatty(out->fd);
+	out->colour = out->terminal && has_colour();
+	out->error = 0;
+	out->used = 0;
+	return out;
+}
+
+static void note_failure(struct out *out)
+{
+	out->error = errno == EPIPE ? -EPIPE : -ECANCELED;
+	if (out->error != -EPIPE)
+		complain("cannot write to %s: %m", out->name);
+}
+
+int out_flush(struct out *out)
+{
+	if (out->terminal && out->used)
+		on_terminal = true;
+	for (size_t done = 0; !out->error && done < out->used;) {
+		ssize_t wrote = write(out->fd, out->buffer + done, out->used - done);
+
+		if (wrote >= 0)
+			done += wrote;
+		else if (errno ==
+			 EAGAIN) /* whoever shares the descriptor has made it non-blocking */
+			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			note_failure(out);
+	}
+	out->used = 0;
+	return out->error;
+}
+
+int out_close(struct out *out)
+{
+	int error;
+
+	out_flush(out);
+	if (close(out->fd) && !out->error)
+		note_failure(out);
+	error = out->error;
+	free(out);
+	return error;
+}
+
+void out_overflow(struct out *out, const void *bytes, size_t size)
+{
+	while (size) {
+		size_t part = size < OUT_SIZE - out->used ? size : OUT_SIZE - out->used;
+
+		memcpy(out->buffer + out->used, bytes, part);
+		out->used += part;
+		bytes = (const char *)bytes + part;
+		size -= part;
+		if (size)
+			out_flush(out);
+	}
+}
+
+/* Room for a copy of fixed size, which is far cheaper than one of the size needed. */
+static char *room(struct out *out, size_t size)
+{
+	if (size > OUT_SIZE - out->used)
+		out_flush(out);
+	return out->buffer + out->used;
+}
+
+void out_spaces(struct out *out, int count)
+{
+	for (; count > 0; count -= 16) {
+		memset(room(out, 16), ' ', 16);
+		out->used += count < 16 ? count : 16;
+	}
+}
+
+void out_padded(struct out *out, uint64_t number, int width, char fill)
+{
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	char *start = room(out, MAX_DIGITS), *end;
+	int digits = 1;
+
+	for (uint64_t limit = 10; digits < MAX_DIGITS && number >= limit; limit *= 10)
+		digits++;
+	memset(start, fill, MAX_DIGITS);
+	end = start + (width > digits ? width : digits);
+	out->used += end - start;
+
+	for (; number >= 100; number /= 100)
+		memcpy(end -= 2, pairs + number % 100 * 2, 2);
+	if (number >= 10)
+		memcpy(end - 2, pairs + number * 2, 2);
+	else
+		end[-1] = (char)('0' + number);
+}
+
+void out_number(struct out *out, uint64_t number)
+{
+	out_padded(out, number, 0, ' ');
+}
+
+void out_printf(struct out *out, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length >= 0) {
+		out_bytes(out, text, length);
+		free(text);
+	} else if (!out->error) {
+		note_failure(out);
+	}
+}

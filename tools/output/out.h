@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Buffered output. At a million lines a second, stdio would cost more than all the rest. */
+#ifndef TOOLS_OUTPUT_OUT_H
+#define TOOLS_OUTPUT_OUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define OUT_SIZE 65536
+
+struct out {
+	int fd;
+	const char *name; /* for messages */
+	bool terminal;
+	bool colour; /* a terminal that has it, and no NO_COLOR */
+	int error;   /* of the first failed write; later output is dropped */
+	size_t used;
+	char buffer[OUT_SIZE];
+};
+
+/* Opens @path, or uses @fallback_fd if that is NULL. Complains and returns NULL on failure. */
+struct out *out_open(const char *path, int fallback_fd);
+
+/* Returns 0, -EPIPE for a closed pipe, or -ECANCELED once it has complained of a failure. */
+int out_flush(struct out *out);
+
+/* Whether any output has gone to a terminal. */
+bool out_is_on_terminal(void);
+
+/* Flushes and frees. */
+int out_close(struct out *out);
+
+void out_overflow(struct out *out, const void *bytes, size_t size);
+
+static inline void out_bytes(struct out *out, const void *bytes, size_t size)
+{
+	if (size > OUT_SIZE - out->used) {
+		out_overflow(out, bytes, size);
+		return;
+	}
+	memcpy(out->buffer + out->used, bytes, size);
+	out->used += size;
+}
+
+static inline void out_string(struct out *out, const char *string)
+{
+	out_bytes(out, string, strlen(string));
+}
+
+static inline void out_char(struct out *out, char c)
+{
+	out_bytes(out, &c, 1);
+}
+
+void out_spaces(struct out *out, int count);
+void out_number(struct out *out, uint64_t number);
+/* Fills up on the left to @width, which is at most 20. */
+void out_padded(struct out *out, uint64_t number, int width, char fill);
+void out_printf(struct out *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

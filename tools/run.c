@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "output/out.h"
+#include "run.h"
+
+#define PROGRESS_MS 500
+
+static _Atomic(struct sbmon *) running;
+static volatile sig_atomic_t interrupted;
+static const char *replayed;
+
+/* The command's callbacks are its whole purpose, so the first failure ends the run. */
+static int on_failure(const struct sbmon_event *event, void *mon)
+{
+	sbmon_request_stop(mon);
+	return 0;
+}
+
+static int configure(struct sbmon *mon, const struct run_options *options)
+{
+	struct sbmon_target target = options->target;
+	struct sbmon_save_opts save = options->save;
+	int result = sbmon_subscribe(mon, SBMON_FAILURE, on_failure, mon);
+
+	target.size = sizeof(target);
+	save.size = sizeof(save);
+	if (result >= 0 && !options->opts.input)
+		result = sbmon_watch(mon, &target);
+	if (result >= 0 && save.path)
+		result = sbmon_save(mon, &save);
+	return result < 0 ? result : 0;
+}
+
+bool run_spares_input(const char *input, const char *output)
+{
+	struct stat read, written;
+
+	if (!input || !output || stat(input, &read) || stat(output, &written) ||
+	    !S_ISREG(read.st_mode) || read.st_dev != written.st_dev ||
+	    read.st_ino != written.st_ino)
+		return true;
+	complain("%s is both the input and the output: choose another name", output);
+	return false;
+}
+
+int run_new(struct sbmon **mon, const struct run_options *options)
+{
+	struct sbmon_opts opts = options->opts;
+	int error, status;
+
+	opts.size = sizeof(opts);
+	replayed = opts.input;
+	error = sbmon_new(mon, &opts) ?: configure(*mon, options);
+	if (!error)
+		return EXIT_SUCCESS;
+	status = complain_sbmon(error);
+	sbmon_free(*mon);
+	*mon = NULL;
+	return status;
+}
+
+static void on_signal(int signal)
+{
+	struct sbmon *mon = running;
+
+	if (signal == SIGPIPE || signal == SIGXFSZ)
+		return;
+	interrupted = 1;
+	if (mon)
+		sbmon_request_stop(mon);
+}
+
+/*
+ * Handlers end at the command's exec, where ignoring would go on. What our
+ * parent ignores stays so, for nohup's sake, but a script can still send SIGINT.
+ */
+static void catch_signals(void)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
+	struct sigaction action = { .sa_handler = on_signal }, before;
+
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
+		/* A second Ctrl-C kills, in case the output is stuck. */
+		action.sa_flags = SA_RESTART | (signals[i] == SIGINT ? SA_RESETHAND : 0);
+		sigaction(signals[i], NULL, &before);
+		if (before.sa_handler != SIG_IGN || signals[i] == SIGINT)
+			sigaction(signals[i], &action, NULL);
+	}
+	/* Or the command's status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+}
+
+static int exit_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+int run_start(struct sbmon *mon)
+{
+	int error, status;
+
+	running = mon;
+	catch_signals();
+	error = sbmon_start(mon);
+	if (!error)
+		return EXIT_SUCCESS;
+	running = NULL;
+	status = complain_sbmon(error);
+	return error == -ECHILD ? exit_status(sbmon_wait_command(mon, 0)) : status;
+}
+
+/* Not where it would be mixed up with the output. */
+static void show_progress(struct sbmon *mon)
+{
+	struct pollfd done = { .fd = sbmon_done_fd(mon), .events = POLLIN };
+	struct sbmon_stats stats = { .size = sizeof(stats) };
+	bool shown = false;
+
+	while (poll(&done, 1, PROGRESS_MS) < 1 && !sbmon_get_stats(mon, &stats)) {
+		if (!stats.bytes_total || out_is_on_terminal())
+			continue;
+		fprintf(stderr, "\rsbmon: read %" PRIu64 " of %" PRIu64 " MB (%" PRIu64 "%%)",
+			stats.bytes_read / 1000000, stats.bytes_total / 1000000,
+			100 * stats.bytes_read / stats.bytes_total);
+		shown = true;
+	}
+	if (shown)
+		fputs("\r\033[K", stderr);
+}
+
+static void warn_of_gaps(struct sbmon *mon)
+{
+	struct sbmon_stats stats = { .size = sizeof(stats) };
+
+	sbmon_get_stats(mon, &stats);
+	if (stats.cut_at)
+		complain("warning: %s is cut short at offset %" PRIu64
+			 "; the records before that are whole",
+			 strcmp(replayed, "-") ? replayed : "the stream", stats.cut_at);
+	if (stats.unknown)
+		complain("warning: skipped %" PRIu64 " records of unknown types", stats.unknown);
+}
+
+int run_wait(struct sbmon *mon)
+{
+	int error, status = EXIT_SUCCESS, command;
+
+	if (replayed && isatty(STDERR_FILENO))
+		show_progress(mon);
+	error = sbmon_wait(mon);
+	running = NULL;
+	if (error && error != -EPIPE)
+		status = EXIT_FAILURE;
+	if (status && error != -ECANCELED)
+		complain_sbmon(error);
+	if (replayed && !error)
+		warn_of_gaps(mon);
+
+	command = sbmon_wait_command(mon, SIGTERM);
+	if (status || command < 0)
+		return status;
+	return exit_status(command);
+}
+
+bool run_interrupted(void)
+{
+	return interrupted;
+}
