@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Runs the tests. Each suite prints its results through tests/tap, and tests/tally adds them up.
+
+GUEST_SERIES ?= 6.1 6.12
+GUEST_KERNELS ?= build/guest-kernels
+GUEST_FILES += $(PERF_6_12):/usr/bin/perf
+export O GUEST_KERNELS
+
+# T='tasks targets' selects the programs and bats files of those names.
+selected = $(if $(T),$(filter $(foreach name,$(T),%/$(name) %/$(name).bats),$(1)),$(1))
+
+CHECKED_UNIT := $(call selected,$(UNIT_TESTS))
+CHECKED_LIVE := $(call selected,$(LIVE_TESTS))
+CHECKED_CLI := $(call selected,$(wildcard tests/cli/*.bats))
+CHECKED_IN_v2 := $(call selected,$(LIVE_TESTS) $(GUEST_ONLY_TESTS))
+CHECKED_IN_v1 := $(call selected,$(CGROUP_LAYOUT_TESTS:%=$(O)/tests/%))
+CHECKED_IN_hybrid := $(CHECKED_IN_v1)
+
+SANITIZERS_asan := address,undefined
+SANITIZERS_tsan := thread
+
+# $(call suite_sanitized,NAME)
+suite_sanitized = echo '$(HASH) With -fsanitize=$(SANITIZERS_$(1))'; \
+	tests/tap $(patsubst $(O)/%,$(O)/$(1)/%,$(CHECKED_UNIT) $(CHECKED_LIVE));
+# $(call suite_guest,SERIES,LAYOUT); 1 is the status of failures that have been counted.
+suite_guest = $(if $(CHECKED_IN_$(2)),echo '$(HASH) On Linux $(1) with cgroup $(2)'; \
+	tests/vm/run -k $(1) -c $(2) $(GUEST_FILES:%=-a %) \
+	tap $(CHECKED_IN_$(2):$(O)/%=/build/%) || [ $$? = 1 ] || \
+	printf '\nnot ok - the guest did not finish\n';)
+suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
+	$(call suite_guest,$(series),$(layout))))
+
+.PHONY: check check-unit check-live check-cli check-guests check-asan check-tsan \
+	programs-checked programs-asan programs-tsan guest-kernels
+
+# Only after "deps" can make see what the packages brought.
+check: deps
+	@$(MAKE) $(JOBS) all programs-checked programs-asan programs-tsan guest-kernels perf
+	@{ tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
+		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) $(suite_guests) } | tests/tally
+
+programs-checked: $(CHECKED_UNIT) $(CHECKED_IN_v2) $(WORKLOADS)
+programs-asan programs-tsan: programs-%: $(KERNEL_READY)
+	@$(MAKE) O=$(O)/$* SANITIZE=$(SANITIZERS_$*) programs-checked
+
+guest-kernels:
+	@for series in $(GUEST_SERIES); do tests/vm/kernel $$series >/dev/null || exit; done
+
+check-unit: $(CHECKED_UNIT)
+check-live: $(CHECKED_LIVE)
+check-unit check-live:
+	@tests/tap $^ | tests/tally
+check-cli: all $(WORKLOADS) perf
+	@tests/tap $(CHECKED_CLI) | tests/tally
+check-asan check-tsan: check-%: programs-%
+	@{ $(call suite_sanitized,$*) } | tests/tally
+check-guests: $(CHECKED_IN_v2) guest-kernels perf
+	@{ $(suite_guests) } | tests/tally

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# For bats files: "load ../support/cli". Puts sbmon and the workloads on PATH,
+# runs each test in an empty folder, and cleans up after it.
+
+bats_require_minimum_version 1.5.0
+
+SOURCE=$(realpath "$BATS_TEST_DIRNAME/../..")
+BUILD=$(cd "$SOURCE" && realpath -m "${O:-build}")
+PATH=$BUILD:$BUILD/tests/workloads:$PATH:/usr/sbin
+export SOURCE BUILD PERF_6_12=${PERF_6_12:-$SOURCE/build/perf/perf}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# A file with a teardown of its own calls clean_up from it.
+teardown() {
+	clean_up
+}
+
+clean_up() {
+	local job
+
+	for job in $(jobs -p); do
+		[[ " ${BACKGROUND[*]} " != *" $job "* ]] || kill -KILL "$job" || true
+	done
+	[[ ! ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
+}
+
+# background COMMAND...: $! is its number. Unlike "&", it leaves SIGINT working.
+background() {
+	env --default-signal=INT,QUIT "$@" 3>&- <&0 &
+	BACKGROUND+=($!)
+}
+
+# wait_until COMMAND...
+wait_until() {
+	local deadline=$((SECONDS + 30))
+
+	until "$@"; do
+		((SECONDS < deadline)) || {
+			echo "waited in vain for: $*" >&2
+			return 1
+		}
+		sleep 0.02
+	done
+}
+
+# make_cgroup: sets CGROUP to the path of a new cgroup, and CGROUP_FOLDER to its folder.
+make_cgroup() {
+	local mount
+
+	mount=$({ findmnt -nf -o TARGET -t cgroup -O perf_event || findmnt -nf -o TARGET -t cgroup2; })
+	CGROUP=/sbmon-test-$BASHPID
+	CGROUP_FOLDER=$mount$CGROUP
+	mkdir "$CGROUP_FOLDER"
+}
+
+remove_cgroups() {
+	find "$CGROUP_FOLDER" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL
+	find "$CGROUP_FOLDER" -depth -type d -delete 2>/dev/null
+}
+
+# unprivileged PROGRAM ARGUMENT...: as nobody, who can reach only the current folder.
+unprivileged() {
+	cp "$(command -v "$1")" ./.unprivileged
+	chmod a+rx . ./.unprivileged
+	setpriv --reuid=65534 --regid=65534 --clear-groups ./.unprivileged "${@:2}"
+}
+
+# same ACTUAL EXPECTED
+same() {
+	[[ $1 == "$2" ]] || {
+		printf 'expected: %s\n  actual: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] || {
+		printf '"%s" is not in: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
