@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns the readings of the BPF programs into SBMON_BPF_USAGE. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "notes.h"
+#include "state.h"
+#include "ties.h"
+#include "util.h"
+
+struct readings {
+	struct note_usage_reading *all; /* by rising id */
+	size_t count, capacity;
+};
+
+struct usage {
+	struct readings present, previous;
+	struct ties ties, arriving;
+	bool measured;
+	uint64_t measured_at;
+
+	/* The event points to each row, so that later releases may make rows larger. */
+	struct sbmon_prog_usage *rows;
+	const struct sbmon_prog_usage **pointers;
+	size_t rows_capacity, pointers_capacity;
+};
+
+static int add_readings(struct readings *readings, const struct record *record)
+{
+	const struct note_usage_reading *notes = record->body;
+	size_t count = record->size / sizeof(*notes);
+
+	if (record->size % sizeof(*notes))
+		return record_malformed(record);
+	if (array_reserve(&readings->all, &readings->capacity, readings->count + count,
+			  sizeof(*notes)))
+		return -ENOMEM;
+	/* If the last measurement's end was lost, its readings are still here. */
+	for (size_t i = 0; i < count; i++) {
+		if (readings->count && notes[i].id <= readings->all[readings->count - 1].id)
+			readings->count = 0;
+		readings->all[readings->count++] = notes[i];
+	}
+	return 0;
+}
+
+/* What a program had at the last measurement. @cursor serves ids in rising order. */
+static struct note_usage_reading baseline(const struct usage *usage,
+					  const struct note_usage_reading *reading, size_t *cursor)
+{
+	const struct readings *previous = &usage->previous;
+
+	if (!usage->measured)
+		return *reading;
+	while (*cursor < previous->count && previous->all[*cursor].id < reading->id)
+		++*cursor;
+	if (*cursor < previous->count && previous->all[*cursor].id == reading->id)
+		return previous->all[*cursor];
+	return (struct note_usage_reading){};
+}
+
+static uint64_t growth(uint64_t from, uint64_t to)
+{
+	return to > from ? to - from : 0;
+}
+
+static void make_rows(struct state *state, struct usage *usage, struct sbmon_bpf_usage *result)
+{
+	size_t cursor = 0;
+
+	for (size_t i = 0; i < usage->present.count; i++) {
+		struct note_usage_reading *reading = &usage->present.all[i];
+		struct note_usage_reading before = baseline(usage, reading, &cursor);
+		const struct prog *prog = progs_find(&state->progs, reading->id);
+		struct sbmon_prog_usage *row = &usage->rows[result->nr_progs];
+
+		/* A loss has hidden its load: what it used waits until a scan finds it. */
+		if (!prog) {
+			reading->runs = before.runs;
+			reading->run_ns = before.run_ns;
+			continue;
+		}
+		*row = (struct sbmon_prog_usage){ .prog = &prog->public,
+						  .runs = growth(before.runs, reading->runs),
+						  .run_ns = growth(before.run_ns, reading->run_ns),
+						  .total_runs = reading->runs,
+						  .total_run_ns = reading->run_ns,
+						  .bytes = reading->bytes,
+						  .map_bytes = reading->map_bytes };
+		if (prog->details && prog->details->flags & NOTE_PROG_OWN)
+			result->own_run_ns += row->run_ns;
+		if (prog->flags & SBMON_UNTARGETED)
+			continue;
+		ties_lend(&usage->ties, row);
+		usage->pointers[result->nr_progs++] = row;
+	}
+}
+
+static void take_ties(struct usage *usage)
+{
+	ties_release(&usage->ties);
+	usage->ties = usage->arriving;
+	usage->arriving = (struct ties){};
+	ties_settle(&usage->ties);
+}
+
+static int finish(struct state *state, struct usage *usage, const struct record *record)
+{
+	const struct note_usage_done *note = record->body;
+	struct sbmon_bpf_usage result = {};
+	struct sbmon_event event = { .kind = SBMON_BPF_USAGE, .bpf_usage = &result };
+	struct readings spare = usage->previous;
+	size_t count = usage->present.count;
+
+	if (record->size < sizeof(*note))
+		return record_malformed(record);
+	if (note->flags & NOTE_USAGE_SURVEYED)
+		take_ties(usage);
+	if (array_reserve(&usage->rows, &usage->rows_capacity, count, sizeof(*usage->rows)) ||
+	    array_reserve(&usage->pointers, &usage->pointers_capacity, count, sizeof(void *)))
+		return -ENOMEM;
+
+	result.interval_ns = usage->measured ? growth(usage->measured_at, note->read_at) : 0;
+	result.progs = usage->pointers;
+	result.map_bytes = note->map_bytes;
+	make_rows(state, usage, &result);
+	state_emit(state, &event);
+
+	usage->previous = usage->present;
+	usage->present = spare;
+	usage->present.count = 0;
+	usage->measured = true;
+	usage->measured_at = note->read_at;
+	return 0;
+}
+
+static int usage_note(struct state *state, void *self, const struct record *record)
+{
+	struct usage *usage = self;
+
+	switch (record->note) {
+	case NOTE_USAGE_READINGS:
+		return add_readings(&usage->present, record);
+	case NOTE_USAGE_HOLDERS:
+		return ties_add_holders(&usage->arriving, record);
+	case NOTE_USAGE_ATTACHMENT:
+		return ties_add_attachment(&usage->arriving, record);
+	case NOTE_USAGE_DONE:
+		return finish(state, usage, record);
+	default:
+		return 0;
+	}
+}
+
+static void usage_release(void *self)
+{
+	struct usage *usage = self;
+
+	free(usage->present.all);
+	free(usage->previous.all);
+	ties_release(&usage->ties);
+	ties_release(&usage->arriving);
+	free(usage->rows);
+	free(usage->pointers);
+}
+
+static const struct builtin usage_builtin = {
+	.family = NOTE_FAMILY_USAGE,
+	.size = sizeof(struct usage),
+	.note = usage_note,
+	.release = usage_release,
+};
+BUILTIN(usage_builtin);
