@@ -29,15 +29,17 @@ enum sbmon_count_flag {
 
 struct sbmon_count_opts {
 	size_t size;
-	const char *events; /* as for "perf stat -e"; NULL is perf's default set */
+	/* As for "perf stat -e". NULL is perf's default set, and a list that starts with + adds to
+	 * it. */
+	const char *events;
 	/*
 	 * Paths or regular expressions: each cgroup that matches, now or later,
 	 * has a row. NULL with SBMON_ROW_CGROUP is every cgroup.
 	 */
 	const char *cgroups;
 	const char *title; /* the caller's own words, kept in dumps */
-	uint32_t rows;	   /* enum sbmon_row_kind; 0 is the cgroups if any are named, else the total */
-	uint32_t flags;	   /* enum sbmon_count_flag */
+	uint32_t rows;	/* enum sbmon_row_kind; 0 is the cgroups if any are named, else the total */
+	uint32_t flags; /* enum sbmon_count_flag */
 	uint64_t delay_ms; /* follow the target from the start, but count only after this */
 };
 

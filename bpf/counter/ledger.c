@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "ledger.h"
+#include "shared.h"
+#include "util.h"
+
+/* Only the buckets are allocated ahead, at 16 bytes each. */
+#define ENTRIES_PER_CPU 32768
+#define MAX_ENTRIES 262144
+/* With one owner: two epochs, and room to spare, so that the ledger is never crowded. */
+#define FEW_ENTRIES_PER_CPU 8
+
+static uint32_t batch_size(const struct ledger *ledger)
+{
+	return NOTE_MAX_BODY / (sizeof(struct count_owner) + ledger->value_size);
+}
+
+int ledger_prepare(struct ledger *ledger, size_t charge_size, bool many)
+{
+	struct sbmon_bpf *skeleton = ledger->skeleton;
+	uint32_t nr_cpus = libbpf_num_possible_cpus();
+	uint32_t entries =
+		many ? MIN(nr_cpus * ENTRIES_PER_CPU, MAX_ENTRIES) : nr_cpus * FEW_ENTRIES_PER_CPU;
+
+	ledger->value_size = charge_size - sizeof(struct count_owner);
+	bpf_map__set_value_size(skeleton->maps.sbmon_count_ledger, ledger->value_size);
+	bpf_map__set_max_entries(skeleton->maps.sbmon_count_ledger, entries);
+	skeleton->rodata->count_crowded_at = entries / 2;
+	skeleton->rodata->count_nr_cpus = nr_cpus;
+
+	ledger->keys = malloc(batch_size(ledger) * sizeof(struct count_owner));
+	ledger->values = malloc(batch_size(ledger) * ledger->value_size);
+	ledger->note = malloc(NOTE_MAX_BODY);
+	return ledger->keys && ledger->values && ledger->note ? 0 : fail_no_memory();
+}
+
+static int flush_cpu(struct ledger *ledger, int cpu, bool on)
+{
+	struct count_flush flush = {
+		.epoch = ledger->epoch,
+		.on = on && target_has_cpu(&handle_state(ledger->mon)->target, cpu),
+	};
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &flush, .ctx_size_in = sizeof(flush),
+		    .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+
+	for (;; sched_yield()) {
+		if (bpf_prog_test_run_opts(
+			    bpf_program__fd(ledger->skeleton->progs.sbmon_count_flush), &run))
+			return errno == ENXIO ?
+				       0 :
+				       fail(-errno, "cannot read the counters of CPU %d: %m", cpu);
+		if (run.retval != FLUSH_BUSY)
+			return 0;
+	}
+}
+
+static int flush_all(struct ledger *ledger, bool on)
+{
+	int error = 0;
+
+	for (uint32_t cpu = 0; !error && cpu < ledger->skeleton->rodata->count_nr_cpus; cpu++)
+		error = flush_cpu(ledger, (int)cpu, on);
+	return error;
+}
+
+int ledger_flush(struct ledger *ledger)
+{
+	return flush_all(ledger, true);
+}
+
+int ledger_turn(struct ledger *ledger, bool on)
+{
+	int error;
+
+	ledger->epoch++;
+	error = flush_all(ledger, on);
+	__atomic_store_n(&ledger->skeleton->bss->count_epoch, ledger->epoch, __ATOMIC_RELEASE);
+	return error;
+}
+
+/* No CPU adds to the previous epoch any more, so its entries can go without a race. */
+static int take_batch(struct ledger *ledger, uint32_t count)
+{
+	uint16_t present = ledger->epoch & 1 ? OWNER_ODD_EPOCH : 0;
+	struct count_owner *keys = ledger->keys;
+	char *end = ledger->note;
+	uint32_t taken = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		if ((keys[i].flags & OWNER_ODD_EPOCH) == present)
+			continue;
+		end = mempcpy(end, &keys[i], sizeof(*keys));
+		end = mempcpy(end, (char *)ledger->values + i * ledger->value_size,
+			      ledger->value_size);
+		keys[taken++] = keys[i];
+	}
+	if (!taken)
+		return 0;
+	if (bpf_map_delete_batch(bpf_map__fd(ledger->skeleton->maps.sbmon_count_ledger), keys,
+				 &taken, NULL))
+		return fail(-errno, "cannot clear the counters: %m");
+	__atomic_fetch_sub(&ledger->skeleton->bss->count_entries, taken, __ATOMIC_RELAXED);
+	live_note(ledger->mon, NULL, NOTE_COUNT_CHARGES, ledger->note, end - (char *)ledger->note);
+	return 0;
+}
+
+int ledger_collect(struct ledger *ledger)
+{
+	int map = bpf_map__fd(ledger->skeleton->maps.sbmon_count_ledger), error = 0;
+	uint32_t bucket = 0;
+
+	for (bool more = true; more && !error;) {
+		uint32_t count = batch_size(ledger);
+
+		more = !bpf_map_lookup_batch(map, &bucket, &bucket, ledger->keys, ledger->values,
+					     &count, NULL);
+		if (!more && errno != ENOENT)
+			return fail(-errno, "cannot read the counters: %m");
+		error = take_batch(ledger, count);
+	}
+	return error;
+}
+
+bool ledger_is_crowded(const struct ledger *ledger)
+{
+	return __atomic_load_n(&ledger->skeleton->bss->count_entries, __ATOMIC_RELAXED) >
+	       ledger->skeleton->rodata->count_crowded_at;
+}
+
+void ledger_release(struct ledger *ledger)
+{
+	free(ledger->keys);
+	free(ledger->values);
+	free(ledger->note);
+}

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A slice is the time for which a CPU has one owner. When it ends, the clock
+ * and the PMU are read, and the differences are added to the ledger.
+ */
+#ifndef BPF_COUNTER_SLICE_BPF_H
+#define BPF_COUNTER_SLICE_BPF_H
+
+#include "counter/shared.h"
+#include "object/common.bpf.h"
+
+#define MAX_MOVES 8
+#define SHARE_BITS 24
+
+struct task_struct___count {
+	unsigned long min_flt, maj_flt;
+	char comm[16];
+} __kernel_type;
+
+/* What the mover of a running task leaves for the task's CPU. */
+struct move {
+	struct task_struct *task;
+	__u64 time, cgroup;
+	__u64 minor_faults, major_faults;
+};
+
+struct cpu {
+	struct count_owner owner;
+	__u32 epoch;
+	__s32 root;
+	bool on, busy;
+	__u8 moves_written, moves_read;
+	/* The running task, and its faults as far as they are in the words. */
+	struct task_struct *task;
+	__u64 minor_faults, major_faults;
+	__u64 since;
+	__u64 words[COUNT_MAX_WORDS];
+
+	__u64 readings[COUNT_MAX_WORDS];
+	struct count_task identity;
+	__u64 part[COUNT_MAX_WORDS];
+	struct move moves[MAX_MOVES];
+};
+
+const volatile bool count_by_task;
+const volatile __u32 count_nr_pmu_events;
+const volatile __u64 count_crowded_at;
+__u64 count_entries;
+char count_blank[sizeof(struct count_task) + COUNT_MAX_WORDS * sizeof(__u64)];
+
+/*
+ * The key includes the CPU, so adding needs no atomics. It also includes the
+ * epoch, so user space can take the entries of the last one while we go on.
+ */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, 1);
+	__uint(key_size, sizeof(struct count_owner));
+	__uint(value_size, sizeof(count_blank));
+} sbmon_count_ledger SEC(".maps");
+
+/* A map for each PMU event, since each is shared by itself. A map of maps is slow to fill. */
+/* clang-format off */
+#define FOR_EACH_SLOT(do) \
+	do(0) do(1) do(2) do(3) do(4) do(5) do(6) do(7) do(8) do(9) do(10) do(11) do(12) do(13) \
+	do(14) do(15) do(16) do(17) do(18) do(19) do(20) do(21) do(22) do(23) do(24) do(25) do(26) \
+	do(27) do(28) do(29) do(30) do(31)
+/* clang-format on */
+
+struct pmu_map {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(__u32));
+};
+
+#define DEFINE_MAP(slot) struct pmu_map sbmon_pmu_##slot SEC(".maps");
+FOR_EACH_SLOT(DEFINE_MAP)
+
+static __always_inline __u32 nr_words(void)
+{
+	return COUNT_WORDS(count_nr_pmu_events);
+}
+
+static __noinline void read_event(struct cpu *cpu, void *map, __u32 word)
+{
+	__u64 *last = &cpu->readings[word], *delta = &cpu->words[word];
+	struct bpf_perf_event_value now;
+
+	delta[0] = delta[1] = delta[2] = 0;
+	if (bpf_perf_event_read_value(map, BPF_F_CURRENT_CPU, &now, sizeof(now)))
+		return;
+	/* If time went back, the event has been opened anew. */
+	if (now.enabled >= last[1]) {
+		delta[0] = now.counter - last[0];
+		delta[1] = now.enabled - last[1];
+		delta[2] = now.running - last[2];
+	}
+	last[0] = now.counter;
+	last[1] = now.enabled;
+	last[2] = now.running;
+}
+
+static __always_inline void read_pmu(struct cpu *cpu)
+{
+#define READ_EVENT(slot)                 \
+	if (count_nr_pmu_events <= slot) \
+		return;                  \
+	read_event(cpu, &sbmon_pmu_##slot, COUNT_WORDS(slot));
+	FOR_EACH_SLOT(READ_EVENT)
+}
+
+static __always_inline void *open_entry(void *ctx, const struct count_owner *key)
+{
+	struct note_prefix prefix;
+
+	if (bpf_map_update_elem(&sbmon_count_ledger, key, count_blank, BPF_NOEXIST))
+		return NULL;
+	if (__sync_fetch_and_add(&count_entries, 1) == count_crowded_at)
+		write_note(ctx, &prefix, NOTE_COUNT_CROWDED, 0);
+	return bpf_map_lookup_elem(&sbmon_count_ledger, key);
+}
+
+static __always_inline void name_entry(struct count_task *entry, const struct cpu *cpu)
+{
+	struct task_struct___count *leader = (void *)bpf_get_current_task_btf()->group_leader;
+
+	*entry = cpu->identity;
+	entry->named = cpu->since;
+	bpf_get_current_comm(entry->comm, sizeof(entry->comm));
+	bpf_core_read(entry->process_comm, sizeof(entry->process_comm), &leader->comm);
+}
+
+/* The owner's task is still the current one. */
+static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
+{
+	struct count_owner key = cpu->owner;
+	void *entry;
+
+	if (!(key.flags & OWNER_COUNTED))
+		return;
+	key.cpu = bpf_get_smp_processor_id();
+	key.flags |= cpu->epoch & 1 ? OWNER_ODD_EPOCH : 0;
+	entry = bpf_map_lookup_elem(&sbmon_count_ledger, &key) ?: open_entry(ctx, &key);
+	if (!entry) {
+		count_loss(key.cgroup && !count_by_task ? SBMON_LOSS_CGROUPS : SBMON_LOSS_TASKS);
+		return;
+	}
+	if (count_by_task) {
+		name_entry(entry, cpu);
+		entry += sizeof(struct count_task);
+	}
+	for (__u32 i = 0; i < nr_words(); i++)
+		((__u64 *)entry)[i] += words[i];
+}
+
+static __always_inline __u64 less_by(__u64 value, __u64 amount)
+{
+	return value > amount ? value - amount : 0;
+}
+
+/*
+ * Takes what came before @move out of the words. The mover could read the
+ * task, but not this CPU's PMU, whose counts are shared out by time.
+ */
+__noinline int count_take_part(struct cpu *cpu, const struct move *move, bool switched)
+{
+	__u64 time, share;
+
+	if (!cpu || !move)
+		return 0;
+	time = less_by(cpu->words[WORD_TIME], less_by(cpu->since, move->time));
+	share = (time << SHARE_BITS) / (cpu->words[WORD_TIME] | 1);
+	cpu->part[WORD_TIME] = time;
+	cpu->part[WORD_SWITCHES] = less_by(cpu->words[WORD_SWITCHES], switched);
+	cpu->part[WORD_MINOR_FAULTS] =
+		less_by(cpu->words[WORD_MINOR_FAULTS], cpu->minor_faults - move->minor_faults);
+	cpu->part[WORD_MAJOR_FAULTS] =
+		less_by(cpu->words[WORD_MAJOR_FAULTS], cpu->major_faults - move->major_faults);
+	for (__u32 i = WORD_PMU; i < nr_words(); i++)
+		cpu->part[i] = (cpu->words[i] >> SHARE_BITS) * share +
+			       ((cpu->words[i] & ((1 << SHARE_BITS) - 1)) * share >> SHARE_BITS);
+	for (__u32 i = 0; i < nr_words(); i++)
+		cpu->words[i] -= cpu->part[i];
+	return 0;
+}
+
+#endif
