@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What can be mapped and named: one object for each version of each file, kept to the end. */
+#ifndef CORE_SYMBOLS_BINARY_H
+#define CORE_SYMBOLS_BINARY_H
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#include "elf_file.h"
+#include "hash.h"
+#include "notes.h"
+#include "space.h"
+#include "table.h"
+
+#define JIT_MAP_FORMAT "/tmp/perf-%d.map"
+
+struct lines;
+
+/* Where files are looked for. It is fixed before the first record. */
+struct search {
+	char **debug_dirs;
+	size_t nr_debug_dirs, debug_dirs_capacity;
+	int proc_fd; /* -1 unless the run is live */
+};
+
+/* Where a process has the binary mapped, which is a way to its file. */
+struct witness {
+	int32_t pid;
+	uint64_t start, end;
+};
+
+/* The kernel of a dump, and where it was loaded. */
+struct kernel_image {
+	struct build_id build_id;
+	char anchor[32]; /* a symbol */
+	uint64_t anchor_address;
+};
+
+struct binary {
+	const struct search *search;
+	const char *path;
+	struct build_id build_id;
+	char build_id_hex[BUILD_ID_HEX_SIZE];
+	/*
+	 * Since the epoch; 0 if unknown. Without a build id, a file that changed
+	 * later is another one. A JIT's map that last changed earlier is stale.
+	 */
+	int64_t seen_ns;
+	atomic_int pinned_fd; /* -1, or a way to a file that its path does not lead to */
+
+	/* The rest is for the sideband thread. */
+	struct witness witness; /* of its first frame */
+	bool has_mapping;
+	struct table noted, loaded;
+	bool has_notes, has_loaded, unavailable, has_lines;
+	struct lines *lines;
+	UT_hash_handle hh;
+	struct note_binary key; /* the path follows */
+};
+
+struct binaries {
+	struct binary *by_key;
+	struct search search;
+};
+
+/* Finds or adds it. NULL if out of memory. */
+struct binary *binaries_get(struct binaries *binaries, const struct note_binary *key,
+			    const char *path);
+int binaries_add_debug_dir(struct binaries *binaries, const char *directory);
+void binaries_release(struct binaries *binaries);
+
+/*
+ * These are safe in any thread. They give the very file that was mapped, or
+ * fail without setting sbmon_error(). The caller closes @file.
+ */
+int binary_open(const struct binary *binary, const struct witness *witness, struct elf_file *file);
+int binary_open_by_path(const struct binary *binary, struct elf_file *file);
+int mapping_open(const struct mapping *mapping, int32_t pid, struct elf_file *file);
+
+#endif

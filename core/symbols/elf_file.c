@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "elf_file.h"
+#include "util.h"
+
+/* A sparse file can claim any size, and libelf would allocate it. */
+#define MAX_SEGMENTS 256
+#define MAX_SECTION_NAMES_SIZE (16 << 20)
+#define MAX_NOTES_SIZE 65536
+#define MAX_NOTE_SECTIONS 64
+
+static int keep_if_regular(int fd, struct stat *status)
+{
+	struct statfs system;
+
+	/* Reading a file of /proc or /sys can wait, or do things. */
+	if (!fstat(fd, status) && S_ISREG(status->st_mode) && status->st_size &&
+	    !fstatfs(fd, &system) && system.f_type != PROC_SUPER_MAGIC &&
+	    system.f_type != SYSFS_MAGIC)
+		return fd;
+	close(fd);
+	return -EINVAL;
+}
+
+int open_regular(int directory, const char *path, int flags, struct stat *status)
+{
+	int fd;
+
+	/* Look first: to open a device is already to use it. */
+	if (fstatat(directory, path, status, AT_NO_AUTOMOUNT))
+		return -errno;
+	if (!S_ISREG(status->st_mode) || !status->st_size)
+		return -EINVAL;
+	fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
+	return fd < 0 ? -errno : keep_if_regular(fd, status);
+}
+
+void build_id_set(struct build_id *id, const void *bytes, size_t size)
+{
+	*id = (struct build_id){ .size = size < BUILD_ID_MAX ? size : BUILD_ID_MAX };
+	if (size)
+		memcpy(id->bytes, bytes, id->size);
+}
+
+/* Older perfs fill a short id up with zeros, and do not tell its size. */
+bool build_id_equal(const struct build_id *a, const struct build_id *b)
+{
+	return a->size && b->size && !memcmp(a->bytes, b->bytes, BUILD_ID_MAX);
+}
+
+void build_id_to_hex(const struct build_id *id, char hex[BUILD_ID_HEX_SIZE])
+{
+	*hex = '\0';
+	for (size_t i = 0; i < id->size; i++)
+		snprintf(hex + 2 * i, 3, "%02x", id->bytes[i]);
+}
+
+static void search_notes(struct build_id *id, const char *notes, size_t size, size_t alignment)
+{
+	const size_t round = alignment == 8 ? 7 : 3;
+	GElf_Nhdr note;
+
+	for (size_t at = 0; at + sizeof(note) <= size;) {
+		size_t name = at + sizeof(note), body;
+
+		memcpy(&note, notes + at, sizeof(note));
+		body = (name + note.n_namesz + round) & ~round;
+		if (body + note.n_descsz > size)
+			return;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(notes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
+			build_id_set(id, notes + body, note.n_descsz);
+			return;
+		}
+		at = (body + note.n_descsz + round) & ~round;
+	}
+}
+
+void build_id_of_kernel(struct build_id *id)
+{
+	char notes[4096];
+	int size = read_text_at(AT_FDCWD, "/sys/kernel/notes", notes, sizeof(notes));
+
+	*id = (struct build_id){};
+	search_notes(id, notes, size < 0 ? 0 : size, 4);
+}
+
+static void search_chunk(struct elf_file *file, uint64_t offset, uint64_t size, size_t alignment)
+{
+	Elf_Data *data;
+
+	if (file->build_id.size || size > MAX_NOTES_SIZE)
+		return;
+	data = elf_getdata_rawchunk(file->elf, (int64_t)offset, size, ELF_T_BYTE);
+	if (data)
+		search_notes(&file->build_id, data->d_buf, data->d_size, alignment);
+}
+
+/* A debug file's segments are stale, and a program may have no sections. */
+static void find_build_id(struct elf_file *file)
+{
+	Elf_Scn *section = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	for (int seen = 0; seen < MAX_NOTE_SECTIONS && (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE) {
+			search_chunk(file, header.sh_offset, header.sh_size, header.sh_addralign);
+			seen++;
+		}
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE)
+			search_chunk(file, segment.p_offset, segment.p_filesz, segment.p_align);
+}
+
+/* Asked before libelf sees the file, since that allocates for each section at once. */
+static bool has_modest_header(int fd)
+{
+	union {
+		Elf32_Ehdr narrow;
+		Elf64_Ehdr wide;
+	} header;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0)
+		return false;
+	/* With a count of 0, the true one is elsewhere and has no bound. */
+	if (header.wide.e_ident[EI_CLASS] == ELFCLASS32)
+		return header.narrow.e_shnum || !header.narrow.e_shoff;
+	return header.wide.e_shnum || !header.wide.e_shoff;
+}
+
+static int examine(struct elf_file *file)
+{
+	GElf_Ehdr header;
+	GElf_Shdr names;
+	size_t index;
+
+	if (!gelf_getehdr(file->elf, &header) || header.e_type == ET_CORE ||
+	    header.e_phnum > MAX_SEGMENTS || elf_getshdrstrndx(file->elf, &index) ||
+	    (gelf_getshdr(elf_getscn(file->elf, index), &names) &&
+	     (names.sh_size > MAX_SECTION_NAMES_SIZE || names.sh_flags & SHF_COMPRESSED))) {
+		elf_file_close(file);
+		return -ENOEXEC;
+	}
+	find_build_id(file);
+	return 0;
+}
+
+int elf_file_adopt(struct elf_file *file, int fd)
+{
+	*file = (struct elf_file){ .fd = fd };
+	elf_version(EV_CURRENT);
+	if (!fstat(fd, &file->status) && has_modest_header(fd))
+		file->elf = elf_begin(fd, ELF_C_READ, NULL);
+	return examine(file);
+}
+
+int elf_file_open(struct elf_file *file, int directory, const char *path)
+{
+	int fd = open_regular(directory, path, 0, &file->status);
+
+	if (fd >= 0)
+		return elf_file_adopt(file, fd);
+	*file = (struct elf_file){ .fd = -1 };
+	return fd;
+}
+
+int elf_file_open_image(struct elf_file *file, void *image, size_t size)
+{
+	*file = (struct elf_file){ .fd = -1 };
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory(image, size);
+	return examine(file);
+}
+
+int elf_file_open_vdso(struct elf_file *file)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	ElfW(Ehdr) *image = (void *)getauxval(AT_SYSINFO_EHDR);
+
+	/* The section headers come last. */
+	return elf_file_open_image(
+		file, image,
+		image ? image->e_shoff + (size_t)image->e_shnum * image->e_shentsize : 0);
+}
+
+bool elf_file_is_intact(const struct elf_file *file)
+{
+	struct stat now;
+
+	return file->fd < 0 || (!fstat(file->fd, &now) && now.st_size == file->status.st_size &&
+				!memcmp(&now.st_mtim, &file->status.st_mtim, sizeof(now.st_mtim)));
+}
+
+void elf_file_detach(struct elf_file *file)
+{
+	if (file->fd >= 0)
+		elf_cntl(file->elf, ELF_C_FDDONE);
+	close_fd(&file->fd);
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	elf_end(file->elf);
+	file->elf = NULL;
+	close_fd(&file->fd);
+}
+
+bool elf_offset_to_address(Elf *elf, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	return false;
+}
+
+bool elf_address_to_offset(Elf *elf, uint64_t address, uint64_t *offset)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
+			*offset = address - segment.p_vaddr + segment.p_offset;
+			return true;
+		}
+	return false;
+}
+
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
+{
+	size_t names;
+
+	return (elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name)) ?:
+												   "";
+}
+
+Elf_Data *elf_read_section(Elf_Scn *section, size_t max_size)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header) || header.sh_size > max_size ||
+	    header.sh_type == SHT_NOBITS || header.sh_flags & SHF_COMPRESSED)
+		return NULL;
+	return elf_getdata(section, NULL);
+}
+
+Elf_Scn *elf_find_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_section_name(elf, &header), name))
+			return section;
+	return NULL;
+}

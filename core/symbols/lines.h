@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Source lines and inlined functions, from a binary's DWARF. */
+#ifndef CORE_SYMBOLS_LINES_H
+#define CORE_SYMBOLS_LINES_H
+
+#include "binary.h"
+
+#define MAX_INLINED 64
+
+/* The strings may be NULL, and last as long as the struct lines. */
+struct source_line {
+	const char *function; /* mangled; NULL for the one that is not inlined */
+	const char *file;
+	uint32_t line;
+};
+
+/* NULL if there is no debug information that can be used. */
+struct lines *lines_open(const struct binary *binary);
+void lines_free(struct lines *lines);
+
+/* Fills in the function at @offset and then those inlined into it. Returns how many. */
+size_t lines_find(struct lines *lines, uint64_t offset, struct source_line found[MAX_INLINED]);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "demangle.h"
+#include "lines.h"
+#include "load.h"
+#include "naming.h"
+#include "symbols.h"
+#include "util.h"
+
+/* perf leaves a JIT's names in /tmp, where anyone can write. */
+static int load_left_map(struct table *table, const char *path)
+{
+	struct stat status;
+	int fd = open_regular(AT_FDCWD, path, O_NOFOLLOW, &status), error = -EPERM;
+
+	if (fd < 0)
+		return fd;
+	if (!status.st_uid || status.st_uid == geteuid())
+		error = load_jit_symbols(table, fd);
+	close(fd);
+	return error;
+}
+
+static int load(const struct symbols *symbols, struct binary *binary)
+{
+	const struct search *search = binary->search;
+
+	switch (binary->key.kind) {
+	case BINARY_KERNEL:
+		return load_kernel_symbols(&binary->loaded, search,
+					   search->proc_fd < 0 ? &symbols->image : NULL);
+	case BINARY_JIT:
+		if (binary->pinned_fd >= 0)
+			return load_jit_symbols(&binary->loaded, binary->pinned_fd);
+		return symbols->foreign ? load_left_map(&binary->loaded, binary->path) : -ENOENT;
+	default:
+		return load_elf_symbols(&binary->loaded, binary, &binary->witness);
+	}
+}
+
+/* *@name is NULL if there is none. Only a lack of memory is a failure. */
+static int find_name(const struct symbols *symbols, const struct place *place, const char **name)
+{
+	struct binary *binary = place->binary;
+	struct table *table = &binary->noted;
+	const struct symbol *symbol;
+
+	if (binary->key.kind == BINARY_KSYMBOL) {
+		*name = binary->path;
+		return 0;
+	}
+	symbol = table_find(table, place->offset, place->returns);
+	if (!symbol && !binary->has_loaded) {
+		int error = load(symbols, binary);
+
+		if (error == -ENOMEM)
+			return fail_no_memory();
+		binary->has_loaded = true;
+		binary->unavailable = error;
+	}
+	if (!symbol) {
+		table = &binary->loaded;
+		symbol = table_find(table, place->offset, place->returns);
+	}
+	*name = symbol ? table_name(table, symbol) : NULL;
+	return 0;
+}
+
+static int describe(const struct symbols *symbols, const struct place *place,
+		    struct sbmon_frame *named)
+{
+	const struct binary *binary = place->binary;
+	const char *name = NULL;
+	int error = binary ? find_name(symbols, place, &name) : 0;
+
+	if (error)
+		return error;
+	named->offset = place->offset;
+	named->kernel = place->kernel;
+	named->function = name ? demangle(name) : NULL;
+	if (name && !named->function)
+		return fail_no_memory();
+	if (!binary)
+		return 0;
+
+	named->binary = binary->path;
+	if (binary->key.kind == BINARY_KSYMBOL)
+		named->binary =
+			strncmp(binary->path, "bpf_", strlen("bpf_")) ? "[kernel]" : "[bpf]";
+	named->build_id = binary->build_id.size ? binary->build_id_hex : NULL;
+	/* With notes, the recorder had the file and found no name in it either. */
+	named->unavailable = !name && binary->unavailable && !binary->has_notes;
+	return 0;
+}
+
+static size_t find_lines(const struct place *place, struct source_line found[MAX_INLINED])
+{
+	struct binary *binary = place->binary;
+
+	if (!binary || place->kernel)
+		return 0;
+	if (!binary->has_lines)
+		binary->lines = lines_open(binary);
+	binary->has_lines = true;
+	return binary->lines ? lines_find(binary->lines, place->offset - place->returns, found) : 0;
+}
+
+/* The first borrows its function's name, and those that are inlined own theirs. */
+static void free_with_lines(struct sbmon_frame *chain)
+{
+	for (const struct sbmon_frame *each = chain ? chain->inlined : NULL; each;
+	     each = each->inlined)
+		free((char *)each->function);
+	free(chain);
+}
+
+static int add_lines(struct frame *frame)
+{
+	struct source_line found[MAX_INLINED];
+	size_t count = find_lines(&frame->place, found);
+	struct sbmon_frame *chain = calloc(count ?: 1, sizeof(*chain));
+
+	if (!chain)
+		return fail_no_memory();
+	chain[0] = *frame->named;
+	for (size_t i = 0; i < count; i++) {
+		chain[i] = *frame->named;
+		chain[i].file = found[i].file;
+		chain[i].line = found[i].line;
+		if (!i)
+			continue;
+		chain[i - 1].inlined = &chain[i];
+		chain[i].function = found[i].function ? demangle(found[i].function) : NULL;
+		if (found[i].function && !chain[i].function) {
+			free_with_lines(chain);
+			return fail_no_memory();
+		}
+	}
+	frame->with_lines = chain;
+	return 0;
+}
+
+int frame_name(struct symbols *symbols, struct frame *frame, bool with_lines,
+	       const struct sbmon_frame **named)
+{
+	int error = 0;
+
+	frame->named = frame->named ?: calloc(1, sizeof(*frame->named));
+	if (!frame->named)
+		return fail_no_memory();
+	/* A note may have come since the last try. */
+	if (!frame->named->function)
+		error = describe(symbols, &frame->place, frame->named);
+	if (!error && with_lines && !frame->with_lines)
+		error = add_lines(frame);
+	if (frame->with_lines) {
+		frame->with_lines->function = frame->named->function;
+		frame->with_lines->unavailable = frame->named->unavailable;
+	}
+	*named = with_lines ? frame->with_lines : frame->named;
+	return error;
+}
+
+void frame_forget_names(struct frame *frame)
+{
+	free_with_lines(frame->with_lines);
+	if (frame->named)
+		free((char *)frame->named->function);
+	free(frame->named);
+}

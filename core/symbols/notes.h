@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The notes that carry names from a recording to its readers. This is the dump format. */
+#ifndef CORE_SYMBOLS_NOTES_H
+#define CORE_SYMBOLS_NOTES_H
+
+#include "note.h"
+
+/* A struct note_binary, its path, and then any number of struct note_symbol. */
+#define NOTE_SYMBOLS NOTE_KIND(NOTE_FAMILY_SYMBOLS, 1)
+
+enum binary_kind {
+	BINARY_FILE,
+	BINARY_VDSO,
+	BINARY_JIT,	/* a process's anonymous code; its offsets are addresses */
+	BINARY_KERNEL,	/* with its modules; its offsets are addresses */
+	BINARY_KSYMBOL, /* one function that the kernel made; the path is its name */
+};
+
+/* With a path, it tells one binary from all others. */
+struct note_binary {
+	__u32 kind;
+	__u32 build_id_size;
+	__u8 build_id[20];
+	__u32 major, minor;
+	__s32 pid; /* of JIT code */
+	__u64 inode;
+	__u64 version; /* the inode's generation, or when the JIT's address space began */
+};
+
+/* Like the path, a name ends with a NUL and is filled up to a multiple of 8 bytes. */
+struct note_symbol {
+	__u64 start;
+	__u32 size;
+	__u32 rank;
+};
+
+#endif

@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spaces.h"
+#include "util.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+#define MISC_BUILD_ID_SIZE (1 << 15)
+
+struct body_build_id {
+	int32_t pid;
+	uint8_t bytes[BUILD_ID_MAX], size, reserved[3];
+	char path[];
+};
+
+struct listed_id {
+	struct build_id id;
+	UT_hash_handle hh;
+	char path[];
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+/* Most of perf's files have one table of build ids, and none in their mappings. */
+static int list_build_id(struct symbols *symbols, const struct record *record)
+{
+	const char *path = record_string(record, sizeof(struct body_build_id));
+	const struct body_build_id *body = record->body;
+	struct listed_id *listed;
+
+	if (!path || !symbols->foreign)
+		return 0;
+	HASH_FIND_STR(symbols->listed_ids, path, listed);
+	if (listed) {
+		/* Two files had this path, so only their inodes tell which is which. */
+		if (memcmp(listed->id.bytes, body->bytes, listed->id.size) != 0)
+			listed->id = (struct build_id){};
+		return 0;
+	}
+	listed = malloc(sizeof(*listed) + strlen(path) + 1);
+	if (!listed)
+		return fail_no_memory();
+	memcpy(listed->path, path, strlen(path) + 1);
+	build_id_set(&listed->id, body->bytes,
+		     record->header->misc & MISC_BUILD_ID_SIZE ? body->size : BUILD_ID_MAX);
+	HASH_ADD_STR(symbols->listed_ids, path, listed);
+	if (hash_added(listed))
+		return 0;
+	free(listed);
+	return fail_no_memory();
+}
+
+static struct build_id build_id_of(const struct symbols *symbols, const struct sbmon_mmap *mmap,
+				   const char *path)
+{
+	struct listed_id *listed = NULL;
+	struct build_id id;
+
+	build_id_set(&id, mmap->build_id, mmap->build_id_size);
+	if (!id.size)
+		HASH_FIND_STR(symbols->listed_ids, path, listed);
+	return listed ? listed->id : id;
+}
+
+/* The name goes on with the symbol whose address the offset is. */
+static void map_kernel(struct symbols *symbols, const struct sbmon_mmap *mmap)
+{
+	struct kernel_image *image = &symbols->image;
+
+	if (!starts_with(mmap->path, KERNEL_PATH))
+		return;
+	image->build_id = build_id_of(symbols, mmap, KERNEL_PATH);
+	image->anchor_address = mmap->offset;
+	snprintf(image->anchor, sizeof(image->anchor), "%s", mmap->path + strlen(KERNEL_PATH));
+}
+
+static bool is_anonymous(const char *path)
+{
+	static const char *const starts[] = { "//anon", "/memfd:", "/dev/zero", "/anon_hugepage",
+					      "/SYSV",	"[heap]",  "[stack",	"[anon" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (starts_with(path, starts[i]))
+			return true;
+	return !*path;
+}
+
+static struct binary *jit_of(struct symbols *symbols, const struct address_space *process)
+{
+	struct note_binary key = { .kind = BINARY_JIT,
+				   .pid = process->pid,
+				   .version = process->begin_ns };
+	struct binary *binary;
+	char path[32];
+
+	snprintf(path, sizeof(path), JIT_MAP_FORMAT, process->pid);
+	binary = binaries_get(&symbols->binaries, &key, path);
+	if (binary)
+		binary->seen_ns = process->begin_wall_ns;
+	return binary;
+}
+
+static struct binary *file_of(struct symbols *symbols, const struct sbmon_event *event,
+			      const struct build_id *id)
+{
+	const struct sbmon_mmap *mmap = event->mmap;
+	struct note_binary key = { .kind = strcmp(mmap->path, "[vdso]") ? BINARY_FILE : BINARY_VDSO,
+				   .build_id_size = id->size };
+	struct binary *binary;
+
+	memcpy(key.build_id, id->bytes, sizeof(key.build_id));
+	if (!id->size) {
+		key.major = mmap->major;
+		key.minor = mmap->minor;
+		key.inode = mmap->inode;
+		key.version = symbols->generation;
+	}
+	binary = binaries_get(&symbols->binaries, &key, mmap->path);
+	if (binary && !binary->has_mapping) {
+		binary->seen_ns = event->wall_ns ?: symbols->dump_wall_ns;
+		binary->has_mapping = true;
+	}
+	return binary;
+}
+
+static int map(struct symbols *symbols, const struct sbmon_event *event)
+{
+	const struct sbmon_mmap *mmap = event->mmap;
+	struct mapping mapping = { mmap->address, mmap->address + mmap->size, mmap->offset, NULL };
+	struct address_space *process;
+	struct build_id id;
+
+	if (mmap->pid < 0)
+		map_kernel(symbols, mmap);
+	if (mmap->pid <= 0 || !mmap->executable)
+		return 0;
+	process = spaces_get(symbols, event, mmap->pid);
+	if (!process)
+		return fail_no_memory();
+
+	id = build_id_of(symbols, mmap, mmap->path);
+	if (!id.size && is_anonymous(mmap->path)) {
+		mapping.offset = mapping.start;
+		mapping.binary = jit_of(symbols, process);
+	} else {
+		mapping.binary = file_of(symbols, event, &id);
+	}
+	/* Even without memory, the old mapping must go. */
+	return spaces_map(symbols, process, &mapping) ?: mapping.binary ? 0 : fail_no_memory();
+}
+
+static int map_ksymbol(struct symbols *symbols, const struct record *record)
+{
+	const struct note_binary key = { .kind = BINARY_KSYMBOL };
+	const struct body_ksymbol *body = record->body;
+	const char *name = record_string(record, sizeof(*body));
+	struct mapping mapping = { body->address, body->address + body->size, 0, NULL };
+	bool wanted = name && *name && !(body->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER);
+
+	if (wanted)
+		mapping.binary = binaries_get(&symbols->binaries, &key, name);
+	if (wanted && !mapping.binary)
+		return fail_no_memory();
+	return spaces_map(symbols, &symbols->ksymbols, &mapping);
+}
+
+/* Records are used where they can be, as the first scan holds back the events of tasks. */
+static int follow_record(struct state *state, struct symbols *symbols,
+			 const struct sbmon_event *event)
+{
+	const struct perf_event_header *header = event->record;
+	const struct body_mmap2 *mmap = (const void *)(header + 1);
+	const struct body_task *fork = (const void *)(header + 1);
+	const struct body_comm *comm = (const void *)(header + 1);
+	struct record record;
+
+	if (header->type == PERF_RECORD_SAMPLE || record_decode(&state->evsels, header, &record))
+		return 0;
+	switch (header->type) {
+	case PERF_RECORD_FORK:
+		if (record.scanned || header->misc & PERF_RECORD_MISC_FORK_EXEC ||
+		    fork->pid != fork->tid)
+			return 0;
+		return spaces_fork(symbols, event, fork->pid, fork->ppid);
+	case PERF_RECORD_COMM:
+		if (record.scanned || !(header->misc & PERF_RECORD_MISC_COMM_EXEC))
+			return 0;
+		return spaces_begin(symbols, event, comm->pid) ? 0 : fail_no_memory();
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		symbols->generation = header->type == PERF_RECORD_MMAP2 ? mmap->generation : 0;
+		return 0;
+	case PERF_RECORD_KSYMBOL:
+		return map_ksymbol(symbols, &record);
+	case RECORD_BUILD_ID:
+		return list_build_id(symbols, &record);
+	default:
+		return 0;
+	}
+}
+
+static int symbols_before(struct state *state, void *self, const struct sbmon_event *event)
+{
+	struct symbols *symbols = self;
+
+	if (!symbols->enabled)
+		return 0;
+	switch (event->kind) {
+	case SBMON_BEGIN:
+		symbols->foreign = event->begin->foreign;
+		return 0;
+	case SBMON_RECORD:
+		return follow_record(state, symbols, event);
+	case SBMON_MMAP:
+		return map(symbols, event);
+	default:
+		if (event->exit->last)
+			spaces_end(symbols, event->task->pid);
+		return 0;
+	}
+}
+
+static int add_noted(struct binary *binary, const struct record *record, size_t at)
+{
+	int error = 0;
+
+	while (!error && at < record->size) {
+		const struct note_symbol *note = (const void *)((const char *)record->body + at);
+		const char *name = record_string(record, at + sizeof(*note));
+		struct symbol symbol;
+
+		if (!name)
+			return record_malformed(record);
+		symbol = (struct symbol){ .start = note->start,
+					  .size = note->size,
+					  .rank = note->rank };
+		error = table_add(&binary->noted, &symbol, name, strlen(name));
+		at += sizeof(*note) + ALIGN8(strlen(name) + 1);
+	}
+	return error;
+}
+
+static int symbols_note(struct state *state, void *self, const struct record *record)
+{
+	const char *path = record_string(record, sizeof(struct note_binary));
+	struct symbols *symbols = self;
+	struct binary *binary;
+
+	if (record->note != NOTE_SYMBOLS || !symbols->enabled)
+		return 0;
+	if (!path)
+		return record_malformed(record);
+	binary = binaries_get(&symbols->binaries, record->body, path);
+	if (!binary)
+		return fail_no_memory();
+	binary->has_notes = true;
+	return add_noted(binary, record, sizeof(struct note_binary) + ALIGN8(strlen(path) + 1));
+}
+
+static void symbols_release(void *self)
+{
+	struct symbols *symbols = self;
+
+	stacks_release(&symbols->stacks);
+	spaces_release(symbols);
+	binaries_release(&symbols->binaries);
+	hash_destroy(symbols->listed_ids, free);
+}
+
+static const struct builtin symbols_builtin = {
+	.family = NOTE_FAMILY_SYMBOLS,
+	.size = sizeof(struct symbols),
+	.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_MMAP | SBMON_EXIT | SBMON_SCANNED |
+		SBMON_UNTARGETED,
+	.note = symbols_note,
+	.before = symbols_before,
+	.release = symbols_release,
+};
+BUILTIN(symbols_builtin);
+
+struct symbols *symbols_enable(struct state *state)
+{
+	struct symbols *symbols = state_enable(state, &symbols_builtin);
+
+	if (symbols && !symbols->enabled) {
+		symbols->enabled = true;
+		symbols->binaries.search.proc_fd = -1;
+		symbols->ksymbols.version = ++symbols->last_version;
+	}
+	return symbols;
+}
+
+struct binary *symbols_kernel(struct symbols *symbols)
+{
+	const struct note_binary key = { .kind = BINARY_KERNEL };
+
+	return binaries_get(&symbols->binaries, &key, "[kernel]");
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "table.h"
+#include "util.h"
+
+#define MAX_SYMBOLS (8 << 20)
+#define MAX_NAMES_SIZE (1 << 30)
+/* How many symbols before the nearest may still be the one. */
+#define MAX_OVERLAP 1024
+
+int table_add(struct table *table, const struct symbol *symbol, const char *name, size_t length)
+{
+	length = MIN(length, SYMBOL_MAX_NAME);
+	if (table->count == MAX_SYMBOLS || table->names_size > MAX_NAMES_SIZE)
+		return fail(-EFBIG, "a binary has more than %d symbols, or 1 GiB of names",
+			    MAX_SYMBOLS);
+	if (array_reserve(&table->all, &table->capacity, table->count + 1, sizeof(*table->all)) ||
+	    array_reserve(&table->names, &table->names_capacity, table->names_size + length + 1, 1))
+		return -ENOMEM;
+
+	table->all[table->count] = *symbol;
+	table->all[table->count++].name = table->names_size;
+	memcpy(table->names + table->names_size, name, length);
+	table->names_size += length;
+	table->names[table->names_size++] = '\0';
+	table->sorted = false;
+	return 0;
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return a->name < b->name ? -1 : a->name > b->name;
+}
+
+static void measure_reach(struct table *table)
+{
+	uint64_t furthest = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		struct symbol *symbol = &table->all[i];
+
+		furthest = MAX(furthest, symbol->start + symbol->size);
+		symbol->reach = furthest - symbol->start;
+	}
+	table->sorted = true;
+}
+
+void table_sort(struct table *table)
+{
+	uint64_t next = UINT64_MAX;
+
+	if (table->count)
+		qsort(table->all, table->count, sizeof(*table->all), by_start);
+	for (size_t i = table->count; i--;) {
+		struct symbol *symbol = &table->all[i];
+
+		if (i + 1 < table->count && symbol[1].start != symbol->start)
+			next = symbol[1].start;
+		if (symbol->open_ended)
+			symbol->size = MIN(symbol->size, next - symbol->start);
+	}
+	measure_reach(table);
+}
+
+static struct symbol *find(const struct table *table, uint64_t offset)
+{
+	struct symbol *best = NULL;
+	size_t low = 0, high = table->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table->all[middle].start <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low; i-- && low - i <= MAX_OVERLAP;) {
+		struct symbol *symbol = &table->all[i];
+
+		if (offset - symbol->start >= symbol->reach)
+			break;
+		if (offset - symbol->start < symbol->size && (!best || symbol->rank > best->rank))
+			best = symbol;
+	}
+	return best;
+}
+
+struct symbol *table_find(struct table *table, uint64_t offset, bool returns)
+{
+	if (!table->sorted)
+		table_sort(table);
+	return (returns ? find(table, offset - 1) : NULL) ?: find(table, offset);
+}
+
+uint32_t alias_rank(const char *name, size_t length, bool exported)
+{
+	size_t underscores = 0;
+
+	while (underscores < MIN(length, 3) && name[underscores] == '_')
+		underscores++;
+
+	return (3 - underscores) << 16 | exported << 15 |
+	       (SYMBOL_MAX_NAME - MIN(length, SYMBOL_MAX_NAME));
+}
+
+void table_release(struct table *table)
+{
+	free(table->all);
+	free(table->names);
+	*table = (struct table){};
+}
