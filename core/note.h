@@ -58,7 +58,7 @@ struct note_begin {
 	__u32 version;
 	__u32 kinds;
 	__u32 view;
-	__u32 reserved;
+	/* A string follows: why the run has no BPF programs, or empty. */
 };
 
 #define NOTE_MODE_LIFECYCLE 1 /* from now on, execs and process ends have notes */

@@ -95,6 +95,18 @@ static int apply_loss(struct state *state, const struct record *record)
 	return 0;
 }
 
+/* One of a synthetic event only names the samples that follow their thread's EXIT. */
+static int apply_comm(struct state *state, const struct record *record)
+{
+	const struct body_comm *body = record->body;
+
+	if (!record->evsel->synthetic)
+		return life_comm(state, record);
+	state->departed = (struct sbmon_task){ .pid = body->pid, .tid = body->tid };
+	copy_comm(state->departed.comm, body->comm, record->size - sizeof(*body));
+	return 0;
+}
+
 static int apply_sample(struct state *state, const struct record *record)
 {
 	struct sbmon_sample sample;
@@ -111,7 +123,9 @@ static int apply_sample(struct state *state, const struct record *record)
 		return error;
 
 	task = tasks_find(&state->tasks, record->tid);
-	event.task = task ? &task->public : &unknown;
+	event.task = task				? &task->public :
+		     record->tid == state->departed.tid ? &state->departed :
+							  &unknown;
 	event.flags = record->evsel->synthetic ? 0 : members_flag(state, members_has(task));
 	state_emit(state, &event);
 	return 0;
@@ -180,7 +194,7 @@ typedef int (*handler)(struct state *state, const struct record *record);
 
 static const handler record_handlers[] = {
 	[PERF_RECORD_MMAP] = life_mmap,	      [PERF_RECORD_MMAP2] = life_mmap,
-	[PERF_RECORD_FORK] = life_fork,	      [PERF_RECORD_COMM] = life_comm,
+	[PERF_RECORD_FORK] = life_fork,	      [PERF_RECORD_COMM] = apply_comm,
 	[PERF_RECORD_EXIT] = life_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
 	[PERF_RECORD_KSYMBOL] = progs_symbol, [PERF_RECORD_BPF_EVENT] = progs_event,
 	[PERF_RECORD_LOST] = apply_lost,      [PERF_RECORD_SAMPLE] = apply_sample,
@@ -234,7 +248,7 @@ static int apply_note(struct state *state, const struct record *record)
 	return note_handlers[record->note].apply(state, record);
 }
 
-static void emit_begin(struct state *state, const struct note_begin *note)
+static void emit_begin(struct state *state, const struct note_begin *note, const char *lacks)
 {
 	struct sbmon_begin begin = {
 		.foreign = !note,
@@ -242,6 +256,7 @@ static void emit_begin(struct state *state, const struct note_begin *note)
 		.view = note ? note->view : 0,
 		.events = (const struct sbmon_perf_event *const *)state->evsels.all,
 		.nr_events = state->evsels.count,
+		.without_bpf = lacks && *lacks ? lacks : NULL,
 	};
 	struct sbmon_event event = { .kind = SBMON_BEGIN, .begin = &begin };
 
@@ -260,7 +275,7 @@ static int begin(struct state *state, const struct record *record)
 			-ENOTSUP,
 			"the dump has format version %u, and this sbmon reads up to %u: upgrade it",
 			note->version, NOTE_FORMAT_VERSION);
-	emit_begin(state, note);
+	emit_begin(state, note, note ? record_string(record, sizeof(*note)) : NULL);
 	return 0;
 }
 
@@ -306,7 +321,7 @@ void state_end(struct state *state)
 	if (state->ended)
 		return;
 	if (!state->begun)
-		emit_begin(state, NULL);
+		emit_begin(state, NULL, NULL);
 	state->cpu = -1;
 	state_emit_kind(state, SBMON_END);
 	state->ended = true;

@@ -47,6 +47,7 @@ struct state {
 	struct tasks tasks;
 	struct cgroups cgroups;
 	struct progs progs;
+	struct sbmon_task departed;
 	struct builtin_instance builtins[NOTE_FAMILIES];
 	uint32_t builtin_mask;
 

@@ -45,7 +45,7 @@ static int init(struct sbmon *mon, const struct sbmon_opts *opts)
 	error = mailbox_init(&mon->mailbox) ?: copy_opts(&mon->opts, sizeof(mon->opts), opts);
 	if (error)
 		return error;
-	if (mon->opts.flags & ~SBMON_OPT_ARGS || mon->opts.reserved)
+	if (mon->opts.flags & ~(SBMON_OPT_ARGS | SBMON_OPT_BPF_OPTIONAL) || mon->opts.reserved)
 		return fail(-EINVAL, "an option is unknown to libsbmon %s", sbmon_version());
 
 	mon->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -102,8 +102,7 @@ const struct argp run_argp = {
 		},
 };
 
-/* An option that is given twice means both. The result lives as long as the process. */
-static void extend(const char **list, const char *more, char separator)
+void extend_list(const char **list, const char *more, char separator)
 {
 	static struct joined {
 		struct joined *previous;
@@ -143,19 +142,19 @@ static error_t parse_target(int key, char *value, struct argp_state *state)
 		target->flags |= SBMON_TARGET_NO_INHERIT;
 		break;
 	case 'C':
-		extend(&target->cpus, value, ',');
+		extend_list(&target->cpus, value, ',');
 		break;
 	case 'p':
-		extend(&target->pids, value, ',');
+		extend_list(&target->pids, value, ',');
 		break;
 	case 't':
-		extend(&target->tids, value, ',');
+		extend_list(&target->tids, value, ',');
 		break;
 	case 'G':
-		extend(&target->cgroups, value, ',');
+		extend_list(&target->cgroups, value, ',');
 		break;
 	case KEY_COMM:
-		extend(&target->comm, value, '|');
+		extend_list(&target->comm, value, '|');
 		break;
 	case ARGP_KEY_ARG:
 		target->command = &state->argv[state->next - 1];

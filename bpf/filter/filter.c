@@ -15,7 +15,7 @@
 
 struct filter {
 	struct sbmon *mon;
-	struct sbmon_bpf *skeleton; /* NULL if the target is everything */
+	struct sbmon_bpf *skeleton; /* NULL if the kernel has no filter */
 	int32_t wanted[FILTER_MAX_WANTED];
 	size_t nr_wanted;
 	/* Before this time, a member may have forked while the kernel did not know it yet. */
@@ -105,6 +105,8 @@ static int on_event(const struct sbmon_event *event, void *context)
 {
 	struct filter *filter = context;
 
+	if (!filter->skeleton)
+		return 0;
 	if (event->kind == SBMON_IDLE)
 		return adopt_wanted(filter);
 	if (event->task)
@@ -149,6 +151,9 @@ static int filter_start(struct sbmon *mon, void *self)
 	struct filter *filter = self;
 	int error;
 
+	/* If the load failed and the run goes on, the tables are the only filter. */
+	if (filter->skeleton && object_load(mon))
+		filter->skeleton = NULL;
 	if (!filter->skeleton)
 		return 0;
 	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, SUBTREE_PREFIX);
@@ -166,7 +171,7 @@ static int filter_scan(struct sbmon *mon, void *self, uint64_t time)
 	struct filter *filter = self;
 	int error;
 
-	if (!state->scan || !target_has_tasks(&state->target))
+	if (!filter->skeleton || !state->scan || !target_has_tasks(&state->target))
 		return 0;
 	filter->scan_time = time;
 	filter->skeleton->bss->filter_list_all = true;

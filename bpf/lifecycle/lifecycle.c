@@ -10,7 +10,7 @@
 #define NEEDED_FOR (SBMON_EXEC | SBMON_EXIT | SBMON_CGROUP_REMOVE | SBMON_CGROUP_MOVE)
 
 struct lifecycle {
-	bool used;
+	bool used, excused;
 };
 
 static const struct feature_ops lifecycle_ops;
@@ -31,16 +31,31 @@ int lifecycle_use(struct sbmon *mon)
 
 static int lifecycle_prepare(struct sbmon *mon, void *self)
 {
-	const struct lifecycle *lifecycle = self;
 	uint32_t wanted = handle_wanted(mon);
 
 	if (wanted & SBMON_MMAP)
 		live_want_mappings(mon, false);
-	if (wanted & NEEDED_FOR || lifecycle->used)
-		return lifecycle_use(mon);
+	return wanted & NEEDED_FOR ? lifecycle_use(mon) : 0;
+}
+
+static int lifecycle_load(struct sbmon *mon, void *self)
+{
+	struct lifecycle *lifecycle = self;
+	int error = lifecycle->used ? object_load(mon) : 0;
+
+	/* A cgroup's members cannot be followed without its moves. */
+	if ((error == -EPERM || error == -ENOTSUP) &&
+	    handle_opts(mon)->flags & SBMON_OPT_BPF_OPTIONAL &&
+	    !handle_state(mon)->target.cgroups.count) {
+		live_lacks_bpf(mon);
+		lifecycle->used = false;
+		lifecycle->excused = true;
+		error = 0;
+	}
 	/* Without the notes, only the new image's mappings tell a set-uid exec from an exit. */
-	live_want_mappings(mon, false);
-	return 0;
+	if (!lifecycle->used)
+		live_want_mappings(mon, false);
+	return error;
 }
 
 static int lifecycle_start(struct sbmon *mon, void *self)
@@ -62,7 +77,7 @@ static int lifecycle_subscribed(struct sbmon *mon, void *self)
 	struct lifecycle *lifecycle = self;
 	int error;
 
-	if (lifecycle->used || !(handle_wanted(mon) & NEEDED_FOR))
+	if (lifecycle->used || lifecycle->excused || !(handle_wanted(mon) & NEEDED_FOR))
 		return 0;
 	error = lifecycle_use(mon) ?: lifecycle_start(mon, self);
 	lifecycle->used = !error;
@@ -74,6 +89,7 @@ static int lifecycle_subscribed(struct sbmon *mon, void *self)
 
 static const struct feature_ops lifecycle_ops = {
 	.prepare = lifecycle_prepare,
+	.load = lifecycle_load,
 	.start = lifecycle_start,
 	.subscribed = lifecycle_subscribed,
 	.release = free,

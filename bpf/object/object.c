@@ -23,6 +23,7 @@ struct loaded {
 struct object {
 	struct sbmon_bpf *skeleton;
 	bool is_loaded;
+	int refusal; /* an object can be tried only once */
 	struct loaded programs[MAX_PROGRAMS];
 	size_t nr_programs;
 	uint64_t losses[SBMON_LOSS_CPUS + 1]; /* as last reported */
@@ -100,6 +101,8 @@ static int explain_load(int error)
 		return fail(-ENOTSUP,
 			    "the kernel has no " KERNEL_TYPES
 			    ", which BPF programs need: use one with CONFIG_DEBUG_INFO_BTF");
+	if (error == -ENOMEM)
+		return fail_no_memory();
 	if (error == -EPERM)
 		return fail(
 			error,
@@ -140,11 +143,12 @@ static int list_programs(struct object *object)
 	return 0;
 }
 
-static int connect_rings(struct sbmon *mon, struct object *object)
+static int connect_rings(struct sbmon *mon, void *self)
 {
 	const struct numbers *cpus = live_cpus(mon);
+	struct object *object = self;
 
-	for (size_t i = 0; i < cpus->count; i++) {
+	for (size_t i = 0; object->is_loaded && i < cpus->count; i++) {
 		int fd = live_output_fd(mon, cpus->all[i]);
 
 		if (bpf_map_update_elem(bpf_map__fd(object->skeleton->maps.sbmon_rings),
@@ -155,20 +159,23 @@ static int connect_rings(struct sbmon *mon, struct object *object)
 	return 0;
 }
 
-static int load(struct sbmon *mon, struct object *object)
+int object_load(struct sbmon *mon)
 {
-	int error;
+	struct object *object = live_find_feature(mon, &object_ops);
+
+	if (object->is_loaded)
+		return 0;
+	if (object->refusal)
+		return explain_load(object->refusal);
 
 	object->loader = gettid();
 	object->load_began = live_now(mon);
-	error = sbmon_bpf__load(object->skeleton);
+	mute_libbpf();
+	object->refusal = sbmon_bpf__load(object->skeleton);
+	unmute_libbpf();
 	object->load_ended = live_now(mon);
-	if (error) {
-		error = explain_load(error);
-		sbmon_bpf__destroy(object->skeleton);
-		object->skeleton = NULL;
-		return error;
-	}
+	if (object->refusal)
+		return explain_load(object->refusal);
 	object->is_loaded = true;
 	return list_programs(object) ?: connect_rings(mon, object);
 }
@@ -196,10 +203,9 @@ static int attach(struct object *object, const char *prefix)
 int object_attach(struct sbmon *mon, const char *prefix)
 {
 	struct object *object = live_find_feature(mon, &object_ops);
-	int error;
+	int error = object_load(mon);
 
 	mute_libbpf();
-	error = object->is_loaded ? 0 : load(mon, object);
 	error = error ?: attach(object, prefix);
 	unmute_libbpf();
 	return error;
@@ -298,6 +304,8 @@ static void object_release(void *self)
 }
 
 static const struct feature_ops object_ops = {
+	.start = connect_rings,
+	.reopened = connect_rings,
 	.check = object_check,
 	.release = object_release,
 };

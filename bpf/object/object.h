@@ -19,8 +19,11 @@ int object_add(struct sbmon *mon);
  */
 int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleton);
 
+/* From load on. Only the first call has work to do. */
+int object_load(struct sbmon *mon);
+
 /*
- * For start. Loads the object if this is the first call, and attaches the
+ * For start. Loads the object if need be, and attaches the
  * chosen tp_btf programs whose names start with @prefix, until the run ends.
  */
 int object_attach(struct sbmon *mon, const char *prefix);

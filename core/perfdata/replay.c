@@ -55,8 +55,9 @@ static int start(struct replay *replay, const struct record *first)
 	evsels->own = first->note == NOTE_BEGIN;
 	if (!evsels->own)
 		return describe_build_ids(&replay->reader.description, apply, replay);
-	/* The live run has left out the samples that were not of the target. */
-	for (size_t i = 0; i < evsels->count; i++)
+	/* The live run has left out the samples that were not of the target. The first event has
+	 * none. */
+	for (size_t i = 1; i < evsels->count; i++)
 		evsels->all[i]->synthetic = true;
 	return 0;
 }

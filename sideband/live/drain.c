@@ -8,6 +8,7 @@
  * it happened. Hence nothing needs to be held back for a while.
  */
 #include <errno.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 
 #include "live.h"
@@ -52,13 +53,13 @@ static int read_rings(struct live *live, uint64_t now)
 	int error = 0;
 
 	live->batch = (struct batch){};
-	for (size_t ring = 0; ring < live->cpus.count; ring++) {
-		size_t used = evlist_drain(live->evlist, ring, queue_from_ring, live);
+	for (size_t ring = 0; ring < live->rings.cpus.count; ring++) {
+		size_t used = evlist_drain(live->rings.evlist, ring, queue_from_ring, live);
 
 		if (used > live->batch.fullest)
 			live->batch.fullest = used;
 	}
-	if (live->batch.fullest && live->batch.fullest + RECORD_MAX_SIZE > live->ring_size)
+	if (live->batch.fullest && live->batch.fullest + RECORD_MAX_SIZE > live->rings.size)
 		error = rings_report_losses(live, now);
 	return error ?: call_features(live, gather);
 }
@@ -143,8 +144,8 @@ static int pause_if_flooded(struct live *live)
 	/* A feature that peeks is racing against something, and must not be kept waiting. */
 	if (live->batch.peeked)
 		pace->wakeups = 0;
-	if (++pace->wakeups < FLOOD_WAKEUPS || pace->pause_us || live->ring_size < PAUSE_MIN_RING ||
-	    handle_opts(live->source.mon)->latency_ms)
+	if (++pace->wakeups < FLOOD_WAKEUPS || pace->pause_us ||
+	    live->rings.size < PAUSE_MIN_RING || handle_opts(live->source.mon)->latency_ms)
 		return 0;
 
 	now = live_now(live->source.mon);
@@ -162,9 +163,9 @@ static int pause_again(struct live *live)
 	const struct batch *batch = &live->batch;
 	struct pace *pace = &live->pace;
 
-	if (batch->fullest > live->ring_size / 4)
+	if (batch->fullest > live->rings.size / 4)
 		pace->pause_us /= 2;
-	else if (batch->fullest < live->ring_size / 8 && pace->pause_us < PAUSE_MAX_US)
+	else if (batch->fullest < live->rings.size / 8 && pace->pause_us < PAUSE_MAX_US)
 		pace->pause_us *= 2;
 
 	if (pace->pause_us >= PAUSE_MIN_US && !batch->peeked &&
@@ -176,6 +177,13 @@ static int pause_again(struct live *live)
 	return rings_poll(live, true) ?: live_drain(live->source.mon);
 }
 
+static bool has_hung_up(int fd)
+{
+	struct pollfd ring = { .fd = fd };
+
+	return poll(&ring, 1, 0) > 0;
+}
+
 void drain_on_wakeup(evutil_socket_t fd, short what, void *context)
 {
 	struct live *live = context;
@@ -184,6 +192,9 @@ void drain_on_wakeup(evutil_socket_t fd, short what, void *context)
 
 	if (fd == live->wake_fd)
 		eventfd_read(fd, &count);
+	/* A set-uid exec takes a command's events away, and their rings are then ready for ever. */
+	else if (live->rings.per_task && has_hung_up(fd))
+		event_del(event_base_get_running_event(handle_base(live->source.mon)));
 	error = live_drain(live->source.mon) ?: pause_if_flooded(live);
 	if (error)
 		handle_fail(live->source.mon, error);

@@ -108,7 +108,7 @@ int evlist_fd(const struct evlist *evlist, size_t event, size_t ring)
 }
 
 /* perf_evsel__open() cannot ask for close-on-exec, and another thread may fork at any time. */
-static int open_on_each_cpu(struct evlist *evlist, size_t event)
+static int open_on_each_cpu(struct evlist *evlist, size_t event, int pid)
 {
 	struct opened *opened = &evlist->events[event];
 	size_t rings = evlist_rings(evlist);
@@ -117,7 +117,7 @@ static int open_on_each_cpu(struct evlist *evlist, size_t event)
 	if (!opened->ids || perf_evsel__alloc_fd(opened->evsel, (int)rings, 1))
 		return -ENOMEM;
 	for (size_t ring = 0; ring < rings; ring++) {
-		int fd = (int)syscall(SYS_perf_event_open, &opened->evsel->attr, -1,
+		int fd = (int)syscall(SYS_perf_event_open, &opened->evsel->attr, pid,
 				      evlist_cpu(evlist, ring), -1, PERF_FLAG_FD_CLOEXEC);
 
 		*fd_slot(evlist, event, ring) = fd;
@@ -127,7 +127,7 @@ static int open_on_each_cpu(struct evlist *evlist, size_t event)
 	return 0;
 }
 
-int evlist_open_event(struct evlist *evlist, const void *attr, size_t attr_size)
+int evlist_open_event(struct evlist *evlist, const void *attr, size_t attr_size, int pid)
 {
 	struct opened *events =
 		reallocarray(evlist->events, evlist->nr_events + 1, sizeof(*events));
@@ -147,7 +147,7 @@ int evlist_open_event(struct evlist *evlist, const void *attr, size_t attr_size)
 		return -ENOMEM;
 	perf_evlist__add(evlist->perf, evsel);
 	events[evlist->nr_events] = (struct opened){ .evsel = evsel };
-	return open_on_each_cpu(evlist, evlist->nr_events++);
+	return open_on_each_cpu(evlist, evlist->nr_events++, pid);
 }
 
 int evlist_map(struct evlist *evlist, unsigned int pages)
@@ -174,7 +174,7 @@ size_t evlist_find_event(const struct evlist *evlist, size_t ring, uint64_t id)
 	return event;
 }
 
-int evlist_read(struct evlist *evlist, size_t ring, uint64_t *lost, uint64_t *enabled_ns)
+int evlist_lost(struct evlist *evlist, size_t ring, uint64_t *lost)
 {
 	*lost = 0;
 	for (size_t event = 0; event < evlist->nr_events; event++) {
@@ -184,10 +184,24 @@ int evlist_read(struct evlist *evlist, size_t ring, uint64_t *lost, uint64_t *en
 		if (error)
 			return error;
 		*lost += counts.lost;
-		if (!event)
-			*enabled_ns = counts.ena;
 	}
 	return 0;
+}
+
+bool evlist_is_running(struct evlist *evlist, size_t ring)
+{
+	struct perf_counts_values first, later;
+
+	if (perf_evsel__read(evlist->events->evsel, (int)ring, 0, &first))
+		return false;
+	/* A second look nearly always does, but the kernel's clock may be a coarse one. */
+	for (int tries = 0; tries < 16; tries++) {
+		if (!perf_evsel__read(evlist->events->evsel, (int)ring, 0, &later) &&
+		    later.ena != first.ena)
+			return true;
+		usleep(1000);
+	}
+	return false;
 }
 
 size_t evlist_drain(struct evlist *evlist, size_t ring,

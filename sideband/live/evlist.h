@@ -18,7 +18,7 @@ struct evlist *evlist_new(void);
 void evlist_free(struct evlist *evlist);
 
 /* These return a negative errno, and leave the explaining to the caller. */
-int evlist_open_event(struct evlist *evlist, const void *attr, size_t attr_size);
+int evlist_open_event(struct evlist *evlist, const void *attr, size_t attr_size, int pid);
 int evlist_map(struct evlist *evlist, unsigned int pages);
 /* The first event is enabled last and disabled first. */
 int evlist_enable(struct evlist *evlist, bool on);
@@ -31,8 +31,11 @@ int evlist_fd(const struct evlist *evlist, size_t event, size_t ring);
 /* The event that wrote a record with @id into @ring; 0 if none did. */
 size_t evlist_find_event(const struct evlist *evlist, size_t ring, uint64_t id);
 
-/* How many records the ring has had no room for, and for how long it has been recording. */
-int evlist_read(struct evlist *evlist, size_t ring, uint64_t *lost, uint64_t *enabled_ns);
+/* How many records the ring has had no room for. */
+int evlist_lost(struct evlist *evlist, size_t ring, uint64_t *lost);
+
+/* Whether the ring's events run. The kernel stops them for good when their CPU goes offline. */
+bool evlist_is_running(struct evlist *evlist, size_t ring);
 
 /*
  * Hands over the records that the ring held at the call, and frees their room.

@@ -16,12 +16,22 @@
 struct feature_ops {
 	/* The command is forked and held. Add events, and choose BPF programs. */
 	int (*prepare)(struct sbmon *mon, void *self);
+	/* All have chosen their programs. The last moment for live_want_mappings(). */
+	int (*load)(struct sbmon *mon, void *self);
 	/* The rings are open but still off. Load and attach. */
 	int (*start)(struct sbmon *mon, void *self);
 	/* Add what exists to a scan, at @time. There is one at the start and after a loss. */
 	int (*scan)(struct sbmon *mon, void *self, uint64_t time);
+	/* Before that, the scan has told of the stamp's thread. */
+	int (*scan_thread)(struct sbmon *mon, void *self, const struct stamp *stamp);
 	/* The tables and the filter are seeded, and the command is about to run. */
 	int (*begin)(struct sbmon *mon, void *self);
+	/*
+	 * A CPU has come online, perhaps again. live_cpus() and all the evlist's
+	 * descriptors are new; the kernel has switched off for good any other event
+	 * on a CPU that was offline.
+	 */
+	int (*reopened)(struct sbmon *mon, void *self);
 	/* A callback subscribed during the run. */
 	int (*subscribed)(struct sbmon *mon, void *self);
 
@@ -97,6 +107,9 @@ void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint
 void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, const void *body,
 	       size_t size);
 void live_note_loss(struct sbmon *mon, enum sbmon_loss cause, uint64_t count);
+
+/* For load: the run goes on without BPF programs, for the reason in sbmon_error(). */
+void live_lacks_bpf(struct sbmon *mon);
 
 /* For scan: the programs could not be listed, so the table must keep what it has. */
 void live_scan_lacks_progs(struct sbmon *mon);

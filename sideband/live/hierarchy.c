@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include "util.h"
 
 #define CONTROLLER "perf_event"
+#define FIRST_NAMESPACE 0xeffffffb /* its inode number is fixed */
 
 /* Whether a comma-separated list, which ends at one of @ends, names our controller. */
 static bool names_controller(const char *list, const char *ends)
@@ -77,6 +79,15 @@ static bool mounts_ours(const struct hierarchy *hierarchy, const char *line)
 	return type && (!hierarchy->id || names_controller(strrchr(type, ' ') + 1, "\n"));
 }
 
+static int use_mount(struct hierarchy *hierarchy, int fd, const char *root, const char *mount)
+{
+	hierarchy_close(hierarchy);
+	hierarchy->fd = fd;
+	hierarchy->root = strdup(root);
+	hierarchy->mount = strdup(mount);
+	return hierarchy->root && hierarchy->mount ? 0 : fail_no_memory();
+}
+
 /* Keeps the mount that shows the most. One from outside our cgroup namespace starts with "/..". */
 static int consider_mount(struct hierarchy *hierarchy, char *line)
 {
@@ -95,11 +106,32 @@ static int consider_mount(struct hierarchy *hierarchy, char *line)
 	if (fd < 0)
 		return 0;
 
-	hierarchy_close(hierarchy);
-	hierarchy->fd = fd;
-	hierarchy->root = strdup(root);
-	hierarchy->mount = strdup(mount);
-	return hierarchy->root && hierarchy->mount ? 0 : fail_no_memory();
+	return use_mount(hierarchy, fd, root, mount);
+}
+
+int mount_detached(const char *type)
+{
+	int context = fsopen(type, FSOPEN_CLOEXEC), fd = -1;
+
+	if (context >= 0 && !fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		fd = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+	close_fd(&context);
+	return fd;
+}
+
+static int find_namespace(struct hierarchy *hierarchy, int proc_fd)
+{
+	struct stat namespace;
+	int fd;
+
+	if (fstatat(proc_fd, "self/ns/cgroup", &namespace, 0) ||
+	    namespace.st_ino == FIRST_NAMESPACE) {
+		hierarchy->namespace_root = strdup("");
+		return hierarchy->namespace_root ? 0 : fail_no_memory();
+	}
+	/* Only here, as a mount in the first namespace would reset the hierarchy's options. */
+	fd = hierarchy->fd < 0 && !hierarchy->id ? mount_detached("cgroup2") : -1;
+	return fd < 0 ? 0 : use_mount(hierarchy, fd, "", "/sys/fs/cgroup");
 }
 
 int hierarchy_open(struct hierarchy *hierarchy, int proc_fd)
@@ -120,7 +152,7 @@ int hierarchy_open(struct hierarchy *hierarchy, int proc_fd)
 			error = consider_mount(hierarchy, line);
 	free(line);
 	fclose(mounts);
-	return error;
+	return error ?: find_namespace(hierarchy, proc_fd);
 }
 
 void hierarchy_close(struct hierarchy *hierarchy)
@@ -128,7 +160,8 @@ void hierarchy_close(struct hierarchy *hierarchy)
 	close_fd(&hierarchy->fd);
 	free(hierarchy->mount);
 	free(hierarchy->root);
-	hierarchy->mount = hierarchy->root = NULL;
+	free(hierarchy->namespace_root);
+	hierarchy->mount = hierarchy->root = hierarchy->namespace_root = NULL;
 }
 
 /* What follows the folder @prefix in @path; NULL if it lies elsewhere. */
@@ -147,6 +180,20 @@ static const char *from_mount(const struct hierarchy *hierarchy, const char *pat
 	const char *rest = beneath(path, hierarchy->root);
 
 	return rest && rest[0] && rest[1] ? rest + 1 : rest ? "." : NULL;
+}
+
+const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path)
+{
+	/* Nothing tells where a namespace starts, but for the end of the path that has this id. */
+	for (const char *end = path; !hierarchy->namespace_root && end;
+	     end = strchr(end + 1, '/')) {
+		const char *way = hierarchy->fd < 0 ? NULL : from_mount(hierarchy, end);
+		struct stat info;
+
+		if (way && !fstatat(hierarchy->fd, way, &info, 0) && info.st_ino == id)
+			hierarchy->namespace_root = strndup(path, end - path);
+	}
+	return hierarchy->namespace_root ? beneath(path, hierarchy->namespace_root) : NULL;
 }
 
 struct resolution {

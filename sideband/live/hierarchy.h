@@ -10,6 +10,8 @@ struct hierarchy {
 	int fd;	     /* of its mount; -1 if there is none */
 	char *mount; /* where that is */
 	char *root;  /* the cgroup that it shows; "" for the hierarchy's root */
+	/* Our cgroup namespace's root, as the kernel names it; NULL while that is unknown. */
+	char *namespace_root;
 };
 
 int hierarchy_open(struct hierarchy *hierarchy, int proc_fd);
@@ -17,6 +19,12 @@ void hierarchy_close(struct hierarchy *hierarchy);
 
 /* Finds our line in the text of a /proc/PID/cgroup, and returns its path; NULL if none. */
 const char *hierarchy_find_path(const struct hierarchy *hierarchy, char *text);
+
+/* The kernel's records ignore cgroup namespaces. Returns our name for a new cgroup, or NULL. */
+const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path);
+
+/* Mounts a file system nowhere; it goes with the descriptor that this returns. */
+int mount_detached(const char *type);
 
 /* See live_resolve_cgroups(). */
 int hierarchy_resolve(const struct hierarchy *hierarchy, const char *list, char **resolved);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The course of a live run: its start, its timers and its end. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 
 #include "live.h"
@@ -94,7 +96,7 @@ static void end_if(struct live *live, int error)
 
 static void on_check(evutil_socket_t fd, short what, void *live)
 {
-	end_if(live, check(live));
+	end_if(live, hotplug_check(live) ?: check(live));
 }
 
 static void on_scan(evutil_socket_t fd, short what, void *context)
@@ -163,25 +165,25 @@ static int live_prepare(struct source *source)
 	return error;
 }
 
+void live_lacks_bpf(struct sbmon *mon)
+{
+	snprintf(live_of(mon)->lacks, sizeof(live_of(mon)->lacks), "%s", sbmon_error());
+}
+
 static void note_beginning(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
 	struct stamp stamp = { .time = live_now(mon), .cpu = -1 };
-	struct note_begin begin = { .version = NOTE_FORMAT_VERSION,
-				    .kinds = handle_wanted(mon),
-				    .view = handle_opts(mon)->view };
+	struct {
+		struct note_begin begin;
+		char lacks[sizeof(live->lacks)];
+	} body = { .begin = { NOTE_FORMAT_VERSION, handle_wanted(mon), handle_opts(mon)->view } };
 
-	live_note(mon, &stamp, NOTE_BEGIN, &begin, sizeof(begin));
+	memcpy(body.lacks, live->lacks, sizeof(body.lacks));
+	live_note(mon, &stamp, NOTE_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
 	clock_note_changes(live, stamp.time);
 	if (live->target)
 		live_note(mon, &stamp, NOTE_TARGET, live->target, live->target_size);
-}
-
-static int enable(struct live *live, bool on)
-{
-	int error = evlist_enable(live->evlist, on);
-
-	return error ? fail(error, "cannot switch the events %s: %m", on ? "on" : "off") : 0;
 }
 
 static int run_command(struct live *live)
@@ -198,16 +200,20 @@ static int run_command(struct live *live)
 static int live_open(struct source *source)
 {
 	struct live *live = live_of_source(source);
-	int error = make_timers(live) ?: call_features(live, prepare) ?: rings_open(live);
+	int error = make_timers(live)			 ?:
+			    call_features(live, prepare) ?:
+			    call_features(live, load)	 ?:
+			    hotplug_listen(live)	 ?:
+							   rings_open(live);
 
 	if (error)
 		return error;
 	note_beginning(live);
 	/* First listen, then look: what happens in between is seen twice, and not missed. */
-	error = call_features(live, start)     ?:
-			rings_poll(live, true) ?:
-			enable(live, true)     ?:
-						 scan(live);
+	error = call_features(live, start)		 ?:
+			rings_poll(live, true)		 ?:
+			rings_enable(&live->rings, true) ?:
+							   scan(live);
 	error = error				       ?:
 			handle_open_error(source->mon) ?:
 			call_features(live, begin)     ?:
@@ -227,7 +233,10 @@ static int live_subscribed(struct source *source)
 static int finish(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
-	int error = live_drain(mon) ?: call_features(live, stop) ?: enable(live, false);
+	int error = hotplug_check(live)		      ?:
+			    live_drain(mon)	      ?:
+			    call_features(live, stop) ?:
+							rings_enable(&live->rings, false);
 
 	error = error ?: live_flush(&live->source) ?: drain_all(live);
 	error = error ?: call_features(live, finish) ?: drain_all(live);
@@ -254,7 +263,8 @@ static void let_go(struct live *live)
 		free_event(&live->timers[i]);
 	free_event(&live->woken);
 	free_event(&live->command_ended);
-	rings_close(live);
+	hotplug_release(live);
+	rings_close(&live->rings);
 }
 
 static int live_close(struct source *source)
@@ -314,5 +324,5 @@ int live_source_new(struct sbmon *mon, struct source **source)
 	if (error)
 		return error;
 	clock_init(live);
-	return hierarchy_open(&live->hierarchy, live->proc_fd) ?: rings_declare(live);
+	return hierarchy_open(&live->hierarchy, live->proc_fd) ?: events_declare(live);
 }

@@ -28,6 +28,20 @@ struct ring {
 	uint64_t lost; /* as last reported */
 };
 
+/* It is replaced as a whole when a CPU comes online. */
+struct rings {
+	struct evlist *evlist;
+	/* The evlist has the real events in the order of these, and BPF's output after them. */
+	const struct evsel **evsels;
+	size_t output_event;
+	struct numbers cpus;
+	struct ring *each;
+	size_t size;
+	bool per_task; /* we may watch only the command */
+	/* For a moment the old and the new both listen. Each keeps its side of one instant. */
+	uint64_t from, until;
+};
+
 /* Under a flood, the rings are read by a timer, which saves a wake-up for each record. */
 struct pace {
 	uint32_t pause_us; /* 0 while the rings are polled */
@@ -68,13 +82,9 @@ struct live {
 	struct command command;
 	struct event *command_ended;
 
-	struct evlist *evlist;
-	/* The evlist has the real events in the order of these, and BPF's output after them. */
-	const struct evsel **opened_evsels;
-	size_t output_event;
-	struct numbers cpus;
-	struct ring *rings;
-	size_t ring_size;
+	struct rings rings;
+	struct event *hotplug;
+	char lacks[ERROR_SIZE]; /* why there are no BPF programs */
 
 	struct order order;
 	struct batch batch;
@@ -110,12 +120,21 @@ static inline struct live *live_of(const struct sbmon *mon)
 /* live.c */
 void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us);
 
+/* events.c */
+int events_declare(struct live *live);
+void events_make_live(struct perf_event_attr *attr);
+
 /* rings.c */
-int rings_declare(struct live *live);
 int rings_open(struct live *live);
 int rings_poll(struct live *live, bool on);
 int rings_report_losses(struct live *live, uint64_t time);
-void rings_close(struct live *live);
+int rings_enable(struct rings *rings, bool on);
+void rings_close(struct rings *rings);
+
+/* hotplug.c */
+int hotplug_listen(struct live *live);
+int hotplug_check(struct live *live);
+void hotplug_release(struct live *live);
 
 /* queue.c */
 void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context);

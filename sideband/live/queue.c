@@ -125,20 +125,26 @@ static void take_note(struct live *live, const struct output_sample *sample)
 	live_note(live->source.mon, &stamp, sample->prefix.kind, sample->body, sample->prefix.size);
 }
 
+static bool is_on_duty(const struct rings *rings, uint64_t time)
+{
+	return time >= rings->from && time < rings->until;
+}
+
 static void take_sample(struct live *live, const struct perf_event_header *header, size_t ring)
 {
 	const uint64_t *words = (const void *)(header + 1);
-	size_t event = evlist_find_event(live->evlist, ring, words[0]);
+	size_t event = evlist_find_event(live->rings.evlist, ring, words[0]);
 	const struct evsel *evsel;
-	uint64_t *copy;
+	uint64_t *copy, time;
 
-	if (event == live->output_event) {
+	if (event == live->rings.output_event) {
 		take_note(live, (const void *)header);
 		return;
 	}
 	/* The id, perhaps an address, and the task come before the time. */
-	evsel = live->opened_evsels[event];
-	copy = push(live, words[evsel->attr.sample_type & PERF_SAMPLE_IP ? 3 : 2], header->size);
+	evsel = live->rings.evsels[event];
+	time = words[evsel->attr.sample_type & PERF_SAMPLE_IP ? 3 : 2];
+	copy = is_on_duty(&live->rings, time) ? push(live, time, header->size) : NULL;
 	if (!copy)
 		return;
 	memcpy(copy, header, header->size);
@@ -157,6 +163,18 @@ static size_t body_size(const struct perf_event_header *header)
 	return header->size - sizeof(*header) - sizeof(struct stamp);
 }
 
+static void take_cgroup(struct live *live, struct stamp *stamp, const struct body_cgroup *body)
+{
+	const char *path = hierarchy_localize(&live->hierarchy, body->id, body->path);
+
+	stamp->id = 0;
+	if (path)
+		live_emit(live->source.mon, stamp, PERF_RECORD_CGROUP, 0, body, sizeof(*body),
+			  path);
+	else if (!live->hierarchy.namespace_root)
+		live_rescan(live->source.mon);
+}
+
 static void take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)
 {
 	size_t size = body_size(header), event;
@@ -170,6 +188,12 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 			handle_fail(live->source.mon, error);
 		return;
 	}
+	if (!is_on_duty(&live->rings, stamp.time))
+		return;
+	if (header->type == PERF_RECORD_CGROUP) {
+		take_cgroup(live, &stamp, (const void *)(header + 1));
+		return;
+	}
 	if (header->type != PERF_RECORD_FORK && header->type != PERF_RECORD_EXIT)
 		peek(live, &(struct record){ .header = header,
 					     .pid = stamp.pid,
@@ -179,12 +203,11 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 					     .body = header + 1,
 					     .size = size });
 	/* Those kernels also leak another listener's wish for build ids into our flags. */
-	if (header->type == PERF_RECORD_MMAP2 &&
-	    !live->opened_evsels[EVSEL_SIDEBAND]->attr.build_id)
+	if (header->type == PERF_RECORD_MMAP2 && !live->rings.evsels[EVSEL_SIDEBAND]->attr.build_id)
 		ours.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	event = evlist_find_event(live->evlist, ring, stamp.id);
-	stamp.id = event < live->output_event ? evsel_own_id(live->opened_evsels[event]) : 0;
+	event = evlist_find_event(live->rings.evlist, ring, stamp.id);
+	stamp.id = event < live->rings.output_event ? evsel_own_id(live->rings.evsels[event]) : 0;
 	emit(live, &stamp, ours, header + 1, size, NULL);
 }
 

@@ -1,114 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which events the evlist has, how large its rings are, and what they have lost. */
+/* Opens the events into rings, and asks what those have lost. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "dispatch.h"
 #include "live.h"
 
-/* By default the rings share this much, within the bounds for one. */
+/* By default the rings share this much, within the bounds for one. Any user may lock the least. */
 #define RINGS_BYTES (4UL << 20)
 #define RING_MIN_BYTES (512UL << 10)
 #define RING_MAX_BYTES (2UL << 20)
 #define RING_LIMIT_BYTES (1UL << 30)
+#define OPEN_TRIES 4
 
-static void make_live(struct perf_event_attr *attr)
+static int size_rings(struct rings *rings, uint32_t pages)
 {
-	attr->sample_type |= LIVE_SAMPLE_TYPE;
-	attr->sample_type &= ~(uint64_t)(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID);
-	attr->sample_id_all = attr->use_clockid = attr->disabled = 1;
-	attr->clockid = CLOCK_MONOTONIC;
-}
-
-int live_add_event(struct sbmon *mon, const char *name, const struct perf_event_attr *attr,
-		   bool synthetic, struct evsel **added)
-{
-	struct perf_event_attr ours = {};
-	size_t size = attr->size ?: sizeof(ours);
-	int error;
-
-	memcpy(&ours, attr, size < sizeof(ours) ? size : sizeof(ours));
-	if (ours.sample_type & PERF_SAMPLE_READ || ours.write_backward || ours.inherit)
-		return fail(
-			-EINVAL,
-			"the event '%s' cannot share the rings: clear PERF_SAMPLE_READ, write_backward and inherit",
-			name);
-	make_live(&ours);
-	/* The first event asks for these already, and each would come twice. */
-	ours.task = ours.comm = ours.comm_exec = ours.mmap = ours.mmap2 = ours.build_id = 0;
-	ours.ksymbol = ours.bpf_event = ours.cgroup = ours.enable_on_exec = 0;
-	ours.read_format = 0;
-
-	error = evsels_add(&live_of(mon)->state->evsels, &ours, sizeof(ours), added);
-	if (error)
-		return error;
-	(*added)->synthetic = synthetic;
-	return evsel_set_name(*added, name, strlen(name));
-}
-
-int sbmon_add_event(struct sbmon *mon, const char *name, const struct perf_event_attr *attr,
-		    sbmon_callback callback, void *context)
-{
-	struct subscription subscription = { .mask = SBMON_SAMPLE,
-					     .callback = callback,
-					     .context = context };
-	struct evsel *evsel;
-	int error = handle_configurable(mon, __func__);
-
-	if (!error && (!name || !attr || !callback))
-		error = fail(-EINVAL, "an event needs a name, an attr and a callback");
-	error = error ?: live_add_event(mon, name, attr, false, &evsel);
-	if (error)
-		return error;
-	subscription.only = &evsel->public;
-	return handle_add_subscription(mon, &subscription);
-}
-
-int rings_declare(struct live *live)
-{
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-					.config = PERF_COUNT_SW_DUMMY,
-					.sample_period = 1,
-					.exclude_kernel = 1,
-					.task = 1,
-					.comm = 1,
-					.comm_exec = 1,
-					.ksymbol = 1,
-					.bpf_event = 1,
-					.cgroup = 1 };
-	struct evsel *evsel;
-
-	make_live(&attr);
-	live->state->evsels.own = true;
-	return evsels_add(&live->state->evsels, &attr, sizeof(attr), &evsel) ?:
-		       evsel_set_name(evsel, "dummy", sizeof("dummy"));
-}
-
-void live_want_mappings(struct sbmon *mon, bool build_ids)
-{
-	struct perf_event_attr *attr = &live_of(mon)->state->evsels.all[EVSEL_SIDEBAND]->attr;
-
-	/* The kernel ignores mmap2 without mmap. */
-	attr->mmap = attr->mmap2 = 1;
-	attr->build_id |= build_ids;
-}
-
-static int size_rings(struct live *live)
-{
-	size_t page = getpagesize(), wanted = handle_opts(live->source.mon)->ring_pages * page;
+	size_t page = getpagesize(), wanted = pages * page;
 
 	if (wanted > RING_LIMIT_BYTES)
 		return fail(-EINVAL, "a ring can have at most %lu pages", RING_LIMIT_BYTES / page);
 	if (!wanted) {
 		wanted = RING_MAX_BYTES;
-		while (wanted > RING_MIN_BYTES && wanted * live->cpus.count > RINGS_BYTES)
+		while (wanted > RING_MIN_BYTES &&
+		       (geteuid() || wanted * rings->cpus.count > RINGS_BYTES))
 			wanted /= 2;
 	}
-	for (live->ring_size = page; live->ring_size < wanted;)
-		live->ring_size *= 2;
+	for (rings->size = page; rings->size < wanted;)
+		rings->size *= 2;
 	return 0;
 }
 
@@ -117,9 +35,11 @@ static int explain_open(struct live *live, int error, const char *name)
 	char text[16];
 	long paranoid;
 
+	if (error == -ENOMEM)
+		return fail_no_memory();
 	if (error == -EMFILE)
 		return fail(error, "too few descriptors for %zu CPUs: raise ulimit -n",
-			    live->cpus.count);
+			    live->rings.cpus.count);
 	if (error != -EACCES && error != -EPERM)
 		return fail(
 			error,
@@ -128,19 +48,22 @@ static int explain_open(struct live *live, int error, const char *name)
 	read_text_at(live->proc_fd, "sys/kernel/perf_event_paranoid", text, sizeof(text));
 	paranoid = strtol(text, NULL, 10);
 	return fail(
-		error,
-		"no permission to watch the CPUs, as kernel.perf_event_paranoid is %ld: run as root, or with %s",
-		paranoid, paranoid > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+		-EACCES,
+		"no permission for perf events, as kernel.perf_event_paranoid is %ld: run as root, or with %s",
+		paranoid, paranoid > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON and CAP_BPF");
 }
 
 static int open_event(struct live *live, struct perf_event_attr attr, const char *name)
 {
+	const struct rings *rings = &live->rings;
 	int error;
 
 	/* Without a watermark, only samples would wake us. The first event's counts. */
 	attr.watermark = 1;
-	attr.wakeup_watermark = handle_opts(live->source.mon)->latency_ms ? live->ring_size / 4 : 1;
-	error = evlist_open_event(live->evlist, &attr, sizeof(attr));
+	attr.wakeup_watermark = handle_opts(live->source.mon)->latency_ms ? rings->size / 4 : 1;
+	attr.inherit = rings->per_task;
+	error = evlist_open_event(rings->evlist, &attr, sizeof(attr),
+				  rings->per_task ? live->command.pid : -1);
 	return error ? explain_open(live, error, name) : 0;
 }
 
@@ -151,62 +74,88 @@ static int open_events(struct live *live)
 					  .config = PERF_COUNT_SW_BPF_OUTPUT,
 					  .sample_period = 1,
 					  .sample_type = PERF_SAMPLE_RAW };
+	struct rings *rings = &live->rings;
 	int error = 0;
 
-	live->opened_evsels = calloc(evsels->count, sizeof(void *));
-	if (!live->opened_evsels)
+	rings->evsels = calloc(evsels->count, sizeof(void *));
+	if (!rings->evsels)
 		return fail_no_memory();
 	for (size_t i = 0; !error && i < evsels->count; i++) {
 		if (evsels->all[i]->synthetic)
 			continue;
-		live->opened_evsels[live->output_event++] = evsels->all[i];
+		rings->evsels[rings->output_event++] = evsels->all[i];
 		error = open_event(live, evsels->all[i]->attr, evsels->all[i]->public.name);
 	}
-	make_live(&output);
-	return error ?: open_event(live, output, "bpf-output");
+	events_make_live(&output);
+	return error || rings->per_task ? error : open_event(live, output, "bpf-output");
 }
 
 static int map_rings(struct live *live)
 {
-	int error = evlist_map(live->evlist, live->ring_size / getpagesize());
+	struct rings *rings = &live->rings;
+	int error = evlist_map(rings->evlist, rings->size / getpagesize());
 
 	if (error)
 		return fail(error, "cannot map %zu rings of %zu KiB: %m: ask for fewer pages%s",
-			    live->cpus.count, live->ring_size >> 10,
+			    rings->cpus.count, rings->size >> 10,
 			    error == -EPERM ? ", raise ulimit -l, or grant CAP_IPC_LOCK" : "");
-	for (size_t ring = 0; ring < live->cpus.count; ring++) {
-		live->rings[ring].readable =
-			event_new(handle_base(live->source.mon), evlist_fd(live->evlist, 0, ring),
+	for (size_t ring = 0; ring < rings->cpus.count; ring++) {
+		rings->each[ring].readable =
+			event_new(handle_base(live->source.mon), evlist_fd(rings->evlist, 0, ring),
 				  EV_READ | EV_PERSIST, drain_on_wakeup, live);
-		if (!live->rings[ring].readable)
+		if (!rings->each[ring].readable)
 			return fail_no_memory();
 	}
 	return 0;
 }
 
-int rings_open(struct live *live)
+static int try_open(struct live *live, bool per_task)
 {
+	struct rings *rings = &live->rings;
 	size_t count;
 
-	live->evlist = evlist_new();
-	if (!live->evlist)
+	rings_close(rings);
+	*rings =
+		(struct rings){ .evlist = evlist_new(), .per_task = per_task, .until = UINT64_MAX };
+	if (!rings->evlist)
 		return fail_no_memory();
-	count = evlist_rings(live->evlist);
-	live->rings = calloc(count, sizeof(*live->rings));
-	if (!live->rings ||
-	    array_reserve(&live->cpus.all, &live->cpus.capacity, count, sizeof(int32_t)))
+	count = evlist_rings(rings->evlist);
+	rings->each = calloc(count, sizeof(*rings->each));
+	if (!rings->each ||
+	    array_reserve(&rings->cpus.all, &rings->cpus.capacity, count, sizeof(int32_t)))
 		return fail_no_memory();
 	for (size_t ring = 0; ring < count; ring++)
-		live->cpus.all[live->cpus.count++] = evlist_cpu(live->evlist, ring);
+		rings->cpus.all[rings->cpus.count++] = evlist_cpu(rings->evlist, ring);
 
-	return size_rings(live) ?: open_events(live) ?: map_rings(live);
+	return size_rings(rings, handle_opts(live->source.mon)->ring_pages) ?:
+		       open_events(live)				    ?:
+									      map_rings(live);
+}
+
+int rings_open(struct live *live)
+{
+	int error = -ENODEV;
+
+	/* A CPU may go offline between our reading of the list and its turn. */
+	for (int tries = 0; error == -ENODEV && tries < OPEN_TRIES; tries++)
+		error = try_open(live, false);
+	if (error == -EACCES && live->state->target.command_pid && *live->lacks)
+		error = try_open(live, true);
+	return error;
+}
+
+int rings_enable(struct rings *rings, bool on)
+{
+	int error = evlist_enable(rings->evlist, on);
+
+	return error ? fail(error, "cannot switch the events %s: %m", on ? "on" : "off") : 0;
 }
 
 /* Adding a descriptor to the loop uses up its readiness, so a drain must follow. */
 int rings_poll(struct live *live, bool on)
 {
-	for (size_t ring = 0; ring < live->cpus.count; ring++) {
-		struct event *readable = live->rings[ring].readable;
+	for (size_t ring = 0; ring < live->rings.cpus.count; ring++) {
+		struct event *readable = live->rings.each[ring].readable;
 
 		if (on ? event_add(readable, NULL) : event_del(readable))
 			return fail(-errno, "cannot poll the rings: %m");
@@ -217,16 +166,16 @@ int rings_poll(struct live *live, bool on)
 /* The kernel's LOST record waits for the next one that fits, which may never come. So we ask. */
 int rings_report_losses(struct live *live, uint64_t time)
 {
-	for (size_t ring = 0; ring < live->cpus.count; ring++) {
-		struct stamp stamp = { .time = time, .cpu = live->cpus.all[ring] };
+	for (size_t ring = 0; ring < live->rings.cpus.count; ring++) {
+		struct stamp stamp = { .time = time, .cpu = live->rings.cpus.all[ring] };
 		struct body_lost body = { .id = 1 + EVSEL_SIDEBAND };
-		uint64_t lost, enabled;
-		int error = evlist_read(live->evlist, ring, &lost, &enabled);
+		uint64_t lost;
+		int error = evlist_lost(live->rings.evlist, ring, &lost);
 
 		if (error)
 			return fail(error, "cannot read the losses of CPU %d: %m", stamp.cpu);
-		body.count = lost - live->rings[ring].lost;
-		live->rings[ring].lost = lost;
+		body.count = lost - live->rings.each[ring].lost;
+		live->rings.each[ring].lost = lost;
 		if (!body.count)
 			continue;
 		live_emit(live->source.mon, &stamp, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
@@ -235,31 +184,28 @@ int rings_report_losses(struct live *live, uint64_t time)
 	return 0;
 }
 
-void rings_close(struct live *live)
+void rings_close(struct rings *rings)
 {
-	for (size_t ring = 0; ring < live->cpus.count; ring++)
-		if (live->rings[ring].readable)
-			event_free(live->rings[ring].readable);
-	evlist_free(live->evlist);
-	free(live->rings);
-	free(live->opened_evsels);
-	numbers_release(&live->cpus);
-	live->evlist = NULL;
-	live->rings = NULL;
-	live->opened_evsels = NULL;
-	live->output_event = 0;
+	for (size_t ring = 0; ring < rings->cpus.count; ring++)
+		if (rings->each[ring].readable)
+			event_free(rings->each[ring].readable);
+	evlist_free(rings->evlist);
+	free(rings->each);
+	free(rings->evsels);
+	numbers_release(&rings->cpus);
+	*rings = (struct rings){};
 }
 
 const struct numbers *live_cpus(const struct sbmon *mon)
 {
-	return &live_of(mon)->cpus;
+	return &live_of(mon)->rings.cpus;
 }
 
 static int event_fd(const struct live *live, size_t event, int32_t cpu)
 {
-	for (size_t ring = 0; ring < live->cpus.count; ring++)
-		if (live->cpus.all[ring] == cpu)
-			return evlist_fd(live->evlist, event, ring);
+	for (size_t ring = 0; ring < live->rings.cpus.count; ring++)
+		if (live->rings.cpus.all[ring] == cpu)
+			return evlist_fd(live->rings.evlist, event, ring);
 	return -1;
 }
 
@@ -267,13 +213,13 @@ int live_event_fd(const struct sbmon *mon, const struct evsel *evsel, int32_t cp
 {
 	const struct live *live = live_of(mon);
 
-	for (size_t event = 0; event < live->output_event; event++)
-		if (live->opened_evsels[event] == evsel)
+	for (size_t event = 0; event < live->rings.output_event; event++)
+		if (live->rings.evsels[event] == evsel)
 			return event_fd(live, event, cpu);
 	return -1;
 }
 
 int live_output_fd(const struct sbmon *mon, int32_t cpu)
 {
-	return event_fd(live_of(mon), live_of(mon)->output_event, cpu);
+	return event_fd(live_of(mon), live_of(mon)->rings.output_event, cpu);
 }

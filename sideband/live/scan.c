@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <unistd.h>
 
 #include "live.h"
@@ -18,6 +17,7 @@
 struct scan {
 	struct live *live;
 	struct stamp stamp;
+	int error;
 };
 
 /* With one number in NSpid, this /proc is of the namespace that we are in. */
@@ -35,18 +35,12 @@ static bool is_our_proc(int proc_fd)
 
 int scan_open_proc(struct live *live)
 {
-	int context;
-
 	live->proc_fd = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (is_our_proc(live->proc_fd))
 		return 0;
 	close_fd(&live->proc_fd);
 
-	/* A mount that is attached nowhere, and goes with its descriptor. */
-	context = fsopen("proc", FSOPEN_CLOEXEC);
-	if (context >= 0 && !fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		live->proc_fd = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-	close_fd(&context);
+	live->proc_fd = mount_detached("proc");
 	if (live->proc_fd < 0)
 		return fail(-ENOENT, "/proc is missing, or shows another pid namespace: mount it");
 	return 0;
@@ -104,6 +98,7 @@ static unsigned long scan_thread(struct scan *scan, int32_t pid, int32_t tid)
 		  sizeof(fork), NULL);
 	live_emit(mon, &scan->stamp, PERF_RECORD_COMM, 0, &named, sizeof(named), comm);
 	live_note_placement(mon, &scan->stamp);
+	scan->error = scan->error ?: call_features(scan->live, scan_thread, &scan->stamp);
 	return threads;
 }
 
@@ -154,7 +149,7 @@ static int scan_tasks(struct scan *scan)
 	for (int32_t pid; (pid = next_number(processes));)
 		scan_process(scan, pid);
 	closedir(processes);
-	return 0;
+	return scan->error;
 }
 
 static void scan_cgroup(uint64_t id, const char *path, void *context)
@@ -174,7 +169,7 @@ void live_scan_lacks_progs(struct sbmon *mon)
 int scan(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
-	struct scan scan = { live, { .time = live_now(mon), .cpu = CPU_SCANNED } };
+	struct scan scan = { .live = live, .stamp = { .time = live_now(mon), .cpu = CPU_SCANNED } };
 	struct note_scan_end end = {};
 	uint64_t now;
 	int missed, error;

@@ -106,30 +106,44 @@ void out_name(struct out *out, const char *name, int width)
 		out_spaces(out, width - (text == name ? (int)length : text_width(text)));
 }
 
-void out_duration(struct out *out, uint64_t ns)
+/* Without printf, as each process's end has one. */
+static void short_duration(char *to, uint64_t ns)
 {
 	static const char *const units[] = { "us", "ms", "s" };
-	uint64_t minutes = ns / 60000000000, scale = 1000, whole, part;
+	unsigned int digits, whole = 1;
 	size_t unit = 0;
 
-	if (ns < 1000) {
-		out_printf(out, "%" PRIu64 "ns", ns);
-	} else if (minutes >= 24 * 60ULL) {
-		out_printf(out, "%" PRIu64 "d%02" PRIu64 "h", minutes / 60 / 24, minutes / 60 % 24);
-	} else if (minutes >= 60) {
-		out_printf(out, "%" PRIu64 "h%02" PRIu64 "m", minutes / 60, minutes % 60);
-	} else if (minutes) {
-		out_printf(out, "%" PRIu64 "m%02" PRIu64 "s", minutes, ns / 1000000000 % 60);
-	} else {
-		for (; ns / scale >= 1000; scale *= 1000)
-			unit++;
-		whole = ns / scale;
-		part = ns % scale * 100 / scale;
-		out_number(out, whole);
-		if (whole < 100) {
-			out_char(out, '.');
-			out_padded(out, whole < 10 ? part : part / 10, whole < 10 ? 2 : 1, '0');
-		}
-		out_string(out, units[unit]);
+	for (; ns >= 1000000; ns /= 1000)
+		unit++;
+	for (digits = ns / 10; digits >= 1000; digits /= 10)
+		whole++;
+	for (unsigned int place = 100; place; place /= 10) {
+		*to++ = (char)('0' + digits / place % 10);
+		if (!--whole && place > 1)
+			*to++ = '.';
 	}
+	stpcpy(to, units[unit]);
+}
+
+const char *duration_text(uint64_t ns)
+{
+	static __thread char text[32];
+	uint64_t seconds = ns / 1000000000, minutes = seconds / 60, hours = minutes / 60;
+
+	if (hours >= 24)
+		snprintf(text, sizeof(text), "%" PRIu64 "d%02" PRIu64 "h", hours / 24, hours % 24);
+	else if (hours)
+		snprintf(text, sizeof(text), "%" PRIu64 "h%02" PRIu64 "m", hours, minutes % 60);
+	else if (minutes)
+		snprintf(text, sizeof(text), "%" PRIu64 "m%02" PRIu64 "s", minutes, seconds % 60);
+	else if (ns < 1000)
+		snprintf(text, sizeof(text), "%" PRIu64 "ns", ns);
+	else
+		short_duration(text, ns);
+	return text;
+}
+
+void out_duration(struct out *out, uint64_t ns)
+{
+	out_string(out, duration_text(ns));
 }

@@ -26,7 +26,9 @@ int text_width(const char *text);
 /* Writes @name as text, filled up on the right to @width columns. */
 void out_name(struct out *out, const char *name, int width);
 
-/* Writes a duration in three or four digits, such as "12.3ms" or "2h05m". */
+/* A duration in three or four digits, such as "12.3ms" or "2h05m", until this thread's next call.
+ */
+const char *duration_text(uint64_t ns);
 void out_duration(struct out *out, uint64_t ns);
 
 #endif

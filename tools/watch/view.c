@@ -131,6 +131,10 @@ static int on_event(const struct sbmon_event *event, void *context)
 		if (!(view->shown & VIEW_ALL))
 			view->shown |=
 				event->begin->view & VIEW_ALL ? event->begin->view : VIEW_ALL;
+		if (event->begin->without_bpf && view->shown & (SBMON_EXIT | SBMON_CGROUP_MOVE))
+			complain(
+				"warning: exec paths, exit statuses, and cgroup moves and removals are missing: %s",
+				event->begin->without_bpf);
 		view->began_ns = event->time_ns;
 		return 0;
 	case SBMON_IDLE:

@@ -108,6 +108,9 @@ static int run(int argc, char **argv)
 	int status;
 
 	argp_parse(&watch_argp, argc, argv, ARGP_IN_ORDER, NULL, &watch);
+	/* What is asked for by name has to be whole. */
+	if (!(view->shown & SBMON_CGROUP_EVENTS) && !(watch.run.opts.flags & SBMON_OPT_ARGS))
+		watch.run.opts.flags |= SBMON_OPT_BPF_OPTIONAL;
 	if (!(view->shown & VIEW_ALL))
 		view->shown |= VIEW_ALL;
 	if (watch.run.opts.flags & SBMON_OPT_ARGS)

@@ -123,6 +123,7 @@ struct sbmon_begin {
 	uint32_t view;	/* sbmon_opts.view of the live run */
 	const struct sbmon_perf_event *const *events;
 	uint32_t nr_events;
+	const char *without_bpf; /* why SBMON_OPT_BPF_OPTIONAL took effect; else NULL */
 };
 
 struct sbmon_exec {

@@ -28,6 +28,11 @@ const char *sbmon_error(void);
 
 enum sbmon_opt {
 	SBMON_OPT_ARGS = 1 << 0, /* collect exec's arguments, which may hold secrets */
+	/*
+	 * If BPF programs cannot be loaded, do without exec paths, exit statuses, and
+	 * cgroup moves and removals. Then any user can watch a command of their own.
+	 */
+	SBMON_OPT_BPF_OPTIONAL = 1 << 1,
 };
 
 struct sbmon_opts {

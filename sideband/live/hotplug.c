@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A CPU that comes online has no events, even if it had some before. libperf
+ * cannot add to a mapped evlist, so a new one takes over from the old.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "live.h"
+
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
+#define ONLINE_UEVENT "online@/devices/system/cpu/"
+
+static bool is_watched(const struct rings *rings, int32_t cpu)
+{
+	for (size_t ring = 0; ring < rings->cpus.count; ring++)
+		if (rings->cpus.all[ring] == cpu)
+			return evlist_is_running(rings->evlist, ring);
+	return false;
+}
+
+static size_t count_unwatched(const struct rings *rings)
+{
+	struct numbers online = {};
+	size_t count = 0;
+	char list[16384];
+
+	read_text_at(AT_FDCWD, ONLINE_CPUS, list, sizeof(list));
+	numbers_parse_cpus(&online, list);
+	for (size_t i = 0; i < online.count; i++)
+		count += !is_watched(rings, online.all[i]);
+	numbers_release(&online);
+	return count;
+}
+
+/* Takes the last records out of @old, which is in the place of the present rings meanwhile. */
+static int retire(struct live *live, struct rings *old)
+{
+	struct rings present = live->rings;
+	int error;
+
+	old->until = present.from = live_now(live->source.mon);
+	live->rings = *old;
+	error = rings_enable(old, false)	       ?:
+			live_collect(live->source.mon) ?:
+							 rings_report_losses(live, present.from);
+	live->rings = present;
+	return error;
+}
+
+int hotplug_check(struct live *live)
+{
+	struct sbmon *mon = live->source.mon;
+	struct rings old = live->rings;
+	size_t unwatched = old.per_task ? 0 : count_unwatched(&old);
+	int error;
+
+	if (!unwatched)
+		return 0;
+	live_note_loss(mon, SBMON_LOSS_CPUS, unwatched);
+	live_rescan(mon);
+
+	live->rings = (struct rings){};
+	live->pace = (struct pace){};
+	error = rings_open(live) ?: rings_poll(live, true) ?: rings_enable(&live->rings, true);
+	if (error) {
+		rings_close(&live->rings);
+		live->rings = old;
+		return error;
+	}
+	error = call_features(live, reopened) ?: retire(live, &old);
+	rings_close(&old);
+	return error ?: live_drain(mon);
+}
+
+static void on_uevent(evutil_socket_t fd, short what, void *live)
+{
+	char start[sizeof(ONLINE_UEVENT) - 1];
+	ssize_t size = recv(fd, start, sizeof(start), 0);
+	int error = 0;
+
+	if (size < 0 ? errno == ENOBUFS :
+		       size == sizeof(start) && !memcmp(start, ONLINE_UEVENT, size))
+		error = hotplug_check(live);
+	if (error)
+		handle_fail(((struct live *)live)->source.mon, error);
+}
+
+/* This only shortens the gap. A container gets no uevents, and a resume sends none. */
+int hotplug_listen(struct live *live)
+{
+	struct sockaddr_nl kernel = { .nl_family = AF_NETLINK, .nl_groups = 1 };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 && !bind(fd, (struct sockaddr *)&kernel, sizeof(kernel)))
+		live->hotplug = event_new(handle_base(live->source.mon), fd, EV_READ | EV_PERSIST,
+					  on_uevent, live);
+	if (live->hotplug)
+		return event_add(live->hotplug, NULL) ? fail_no_memory() : 0;
+	close_fd(&fd);
+	return 0;
+}
+
+void hotplug_release(struct live *live)
+{
+	int fd = live->hotplug ? event_get_fd(live->hotplug) : -1;
+
+	if (live->hotplug)
+		event_free(live->hotplug);
+	live->hotplug = NULL;
+	close_fd(&fd);
+}
