@@ -204,6 +204,22 @@ static int counting_begin(struct sbmon *mon, void *self)
 	return !counting->delay || evtimer_add(counting->delay, &delay) ? fail_no_memory() : 0;
 }
 
+static int counting_reopened(struct sbmon *mon, void *self)
+{
+	const struct numbers *cpus = live_cpus(mon);
+	struct counting *counting = self;
+	int error = 0;
+
+	for (size_t i = 0; !error && i < cpus->count; i++) {
+		uint32_t alive;
+
+		error = ledger_probe(&counting->ledger, cpus->all[i], counting->on, &alive) ?:
+				plan_revive(&counting->plan, cpus->all[i], alive);
+	}
+	/* A new event counts from its first reading on. */
+	return error || !counting->on ? error : ledger_flush(&counting->ledger);
+}
+
 static int counting_tick(struct sbmon *mon, void *self)
 {
 	return cut(self, CUT_READING);
@@ -247,6 +263,7 @@ static const struct feature_ops counting_ops = {
 	.prepare = counting_prepare,
 	.start = counting_start,
 	.begin = counting_begin,
+	.reopened = counting_reopened,
 	.tick = counting_tick,
 	.check = counting_check,
 	.stop = counting_stop,

@@ -74,6 +74,15 @@ int ledger_flush(struct ledger *ledger)
 	return flush_all(ledger, true);
 }
 
+int ledger_probe(struct ledger *ledger, int cpu, bool on, uint32_t *alive)
+{
+	/* The first catches up with what an event counted before it died. */
+	int error = flush_cpu(ledger, cpu, on) ?: flush_cpu(ledger, cpu, on);
+
+	*alive = ledger->skeleton->bss->count_advanced;
+	return error;
+}
+
 int ledger_turn(struct ledger *ledger, bool on)
 {
 	int error;

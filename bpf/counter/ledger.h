@@ -22,6 +22,9 @@ int ledger_flush(struct ledger *ledger);
 /* Does that too, and begins the next epoch, in which nothing is counted unless @on. */
 int ledger_turn(struct ledger *ledger, bool on);
 
+/* Finds the PMU events that still count on @cpu, as a bit for each slot. */
+int ledger_probe(struct ledger *ledger, int cpu, bool on, uint32_t *alive);
+
 /* Moves the previous epoch's charges into notes. */
 int ledger_collect(struct ledger *ledger);
 

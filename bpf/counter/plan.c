@@ -94,15 +94,11 @@ int plan_init(struct plan *plan, struct sbmon *mon, const struct sbmon_count_opt
 }
 
 /* The members of the group that starts at @leader and that need the PMU. */
-static void gather_group(struct plan *plan, size_t leader, bool whole_machine,
-			 struct pmu_group *group)
+static void gather_group(struct plan *plan, size_t leader, struct pmu_group *group)
 {
 	group->count = 0;
 	for (size_t i = leader; i < plan->events.count && plan->events.all[i].leader == leader;
 	     i++) {
-		/* What a package does cannot be charged to a task. */
-		if (plan->events.all[i].uncore && !whole_machine)
-			plan->sources[i] = SOURCE_NONE;
 		if (plan->sources[i] == SOURCE_PMU)
 			group->events[group->count++] = &plan->events.all[i];
 	}
@@ -138,12 +134,37 @@ int plan_open(struct plan *plan, const struct target *target)
 	/* They are the same here, but scripts look for the name that perf prints. */
 	if (plan->has_defaults && !target_has_tasks(target))
 		memcpy(plan->events.all[0].name, "cpu-clock", sizeof("cpu-clock"));
+	/* What a package does cannot be charged to a task. */
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->events.all[i].uncore && !whole_machine)
+			plan->sources[i] = SOURCE_NONE;
 	for (size_t i = 0; !error && i < plan->events.count; i++) {
-		gather_group(plan, i, whole_machine, &group);
+		gather_group(plan, i, &group);
 		if (group.count)
 			error = open_group(plan, &sharing, &group);
 	}
 	plan->directory = sharing_finish(&sharing);
+	return error;
+}
+
+int plan_revive(struct plan *plan, int cpu, uint32_t alive)
+{
+	struct pmu_group group;
+	int error = 0;
+
+	for (size_t leader = 0; !error && leader < plan->events.count; leader++) {
+		bool dead = false;
+
+		gather_group(plan, leader, &group);
+		for (size_t i = 0; i < group.count; i++) {
+			uint8_t slot = plan->slots[group.events[i] - plan->events.all];
+
+			group.maps[i] = plan->pmu_maps[slot];
+			dead |= !(alive >> slot & 1);
+		}
+		if (dead)
+			error = pmu_reopen(&group, cpu);
+	}
 	return error;
 }
 

@@ -26,6 +26,8 @@ struct plan {
 /* Release the plan after a failure too. */
 int plan_init(struct plan *plan, struct sbmon *mon, const struct sbmon_count_opts *opts);
 int plan_open(struct plan *plan, const struct target *target);
+/* Opens on @cpu the groups that are not @alive there, which has a bit for each slot. */
+int plan_revive(struct plan *plan, int cpu, uint32_t alive);
 int plan_note(const struct plan *plan, struct sbmon *mon);
 void plan_release(struct plan *plan);
 

@@ -101,6 +101,13 @@ int pmu_open(struct pmu_group *group)
 	return error;
 }
 
+int pmu_reopen(struct pmu_group *group, int cpu)
+{
+	bool refused[COUNT_MAX_PMU_EVENTS] = {};
+
+	return open_on_cpu(group, cpu, refused);
+}
+
 void pmu_close(struct pmu_group *group)
 {
 	for (size_t i = 0; i < group->count; i++)

@@ -15,6 +15,8 @@ struct pmu_group {
 
 /* Makes the maps, which are the caller's to close. */
 int pmu_open(struct pmu_group *group);
+/* Replaces the events of one CPU in the maps. */
+int pmu_reopen(struct pmu_group *group, int cpu);
 void pmu_close(struct pmu_group *group);
 
 /* The attr that is opened for @event. */

@@ -12,7 +12,14 @@
 #define MAX_MOVES 8
 #define SHARE_BITS 24
 
+struct sched_entity___count {
+	__u64 sum_exec_runtime;
+} __kernel_type;
+
 struct task_struct___count {
+	int on_cpu, wake_cpu;
+	struct sched_entity___count se;
+	unsigned long nvcsw, nivcsw;
 	unsigned long min_flt, maj_flt;
 	char comm[16];
 } __kernel_type;
@@ -28,6 +35,7 @@ struct cpu {
 	struct count_owner owner;
 	__u32 epoch;
 	__s32 root;
+	__u32 advanced;
 	bool on, busy;
 	__u8 moves_written, moves_read;
 	/* The running task, and its faults as far as they are in the words. */
@@ -82,31 +90,36 @@ static __always_inline __u32 nr_words(void)
 	return COUNT_WORDS(count_nr_pmu_events);
 }
 
-static __noinline void read_event(struct cpu *cpu, void *map, __u32 word)
+static __noinline void read_event(struct cpu *cpu, void *map, __u32 slot)
 {
-	__u64 *last = &cpu->readings[word], *delta = &cpu->words[word];
+	__u64 *last = &cpu->readings[COUNT_WORDS(slot)], *words = &cpu->words[COUNT_WORDS(slot)];
 	struct bpf_perf_event_value now;
 
-	delta[0] = delta[1] = delta[2] = 0;
 	if (bpf_perf_event_read_value(map, BPF_F_CURRENT_CPU, &now, sizeof(now)))
 		return;
-	/* If time went back, the event has been opened anew. */
-	if (now.enabled >= last[1]) {
-		delta[0] = now.counter - last[0];
-		delta[1] = now.enabled - last[1];
-		delta[2] = now.running - last[2];
+	cpu->advanced |= (__u32)(now.enabled != last[1]) << slot;
+	/* Otherwise the event has been opened anew, perhaps by another run. */
+	if (now.counter >= last[0] && now.enabled >= last[1] && now.running >= last[2]) {
+		words[0] += now.counter - last[0];
+		words[1] += now.enabled - last[1];
+		words[2] += now.running - last[2];
 	}
 	last[0] = now.counter;
 	last[1] = now.enabled;
 	last[2] = now.running;
 }
 
-static __always_inline void read_pmu(struct cpu *cpu)
+/* Brings the time and the PMU events in the words up to date. */
+static __always_inline void read_clocks(struct cpu *cpu)
 {
+	__u64 now = bpf_ktime_get_ns();
+
+	cpu->words[WORD_TIME] += now - cpu->since;
+	cpu->since = now;
 #define READ_EVENT(slot)                 \
 	if (count_nr_pmu_events <= slot) \
 		return;                  \
-	read_event(cpu, &sbmon_pmu_##slot, COUNT_WORDS(slot));
+	read_event(cpu, &sbmon_pmu_##slot, slot);
 	FOR_EACH_SLOT(READ_EVENT)
 }
 
@@ -123,15 +136,16 @@ static __always_inline void *open_entry(void *ctx, const struct count_owner *key
 
 static __always_inline void name_entry(struct count_task *entry, const struct cpu *cpu)
 {
-	struct task_struct___count *leader = (void *)bpf_get_current_task_btf()->group_leader;
+	struct task_struct *task = cpu->task;
+	struct task_struct___count *thread = (void *)task,
+				   *leader = (void *)BPF_CORE_READ(task, group_leader);
 
 	*entry = cpu->identity;
 	entry->named = cpu->since;
-	bpf_get_current_comm(entry->comm, sizeof(entry->comm));
+	bpf_core_read(entry->comm, sizeof(entry->comm), &thread->comm);
 	bpf_core_read(entry->process_comm, sizeof(entry->process_comm), &leader->comm);
 }
 
-/* The owner's task is still the current one. */
 static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
 {
 	struct count_owner key = cpu->owner;
