@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* sbmon stat: one handle for each run, and one sheet for them all. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "format.h"
+#include "options.h"
+
+struct stat_run {
+	struct stat_options options;
+	struct printer printer;
+	struct sheet totals;
+	struct sbmon *mon;
+	uint64_t intervals; /* of this run */
+	bool has_read;
+	bool cut_short; /* by --timeout or --interval-count */
+	uint64_t losses[SBMON_LOSS_CPUS + 1];
+};
+
+static void print_date(struct out *out, const struct sbmon_event *event)
+{
+	time_t began =
+		(time_t)(((uint64_t)event->wall_ns - event->counts->elapsed_ns) / NSEC_PER_SEC) +
+		event->utc_offset;
+	struct tm local;
+	char date[64];
+
+	if (gmtime_r(&began, &local) && strftime(date, sizeof(date), "%a %b %e %T %Y", &local))
+		out_printf(out, "# started on %s\n\n", date);
+}
+
+static int print_interval(struct stat_run *stat, const struct sbmon_counts *counts,
+			  unsigned int flags)
+{
+	struct sheet sheet = {};
+	int error = sheet_add(&sheet, counts, flags | SHEET_DELTAS);
+
+	if (!error)
+		print_sheet(&stat->printer, &sheet, &counts->elapsed_ns);
+	sheet_release(&sheet);
+	if (++stat->intervals == stat->options.interval_count && !stat->options.run.opts.input) {
+		stat->cut_short = true;
+		sbmon_request_stop(stat->mon);
+	}
+	return error ?: out_flush(stat->printer.out);
+}
+
+static int on_counts(const struct sbmon_event *event, void *context)
+{
+	struct stat_run *stat = context;
+	const struct stat_options *options = &stat->options;
+	const struct sbmon_counts *counts = event->counts;
+	unsigned int flags = options->unscaled ? SHEET_UNSCALED : 0;
+	int error = 0;
+
+	if (!stat->has_read && options->path && stat->printer.format->dated)
+		print_date(stat->printer.out, event);
+	stat->has_read = true;
+	if (counts->periodic &&
+	    (!options->interval_count || stat->intervals < options->interval_count))
+		error = print_interval(stat, counts, flags);
+	if (!error && counts->last && (!counts->periodic || options->summary))
+		error = sheet_add(&stat->totals, counts, flags);
+	return error;
+}
+
+static int on_lost(const struct sbmon_event *event, void *context)
+{
+	struct stat_run *stat = context;
+
+	if (event->lost->cause <= SBMON_LOSS_CPUS)
+		stat->losses[event->lost->cause] += event->lost->count;
+	return 0;
+}
+
+static void warn_of_losses(const struct stat_run *stat)
+{
+	static const char *const meanings[SBMON_LOSS_CPUS + 1] = {
+		[SBMON_LOSS_RECORDS] =
+			"records were lost, so a short-lived cgroup may lack its row: raise -m",
+		[SBMON_LOSS_MEMORY] =
+			"records were dropped for want of memory, so counts may be too low",
+		[SBMON_LOSS_TASKS] = "times a task could not be tracked, so counts may be too low",
+		[SBMON_LOSS_CGROUPS] =
+			"times a cgroup could not be tracked, so its counts may be off",
+		[SBMON_LOSS_CPUS] =
+			"times a CPU was online and unwatched, so counts may be too low",
+	};
+
+	for (size_t cause = 0; cause <= SBMON_LOSS_CPUS; cause++)
+		if (stat->losses[cause] && meanings[cause])
+			complain("warning: %" PRIu64 " %s", stat->losses[cause], meanings[cause]);
+}
+
+static int configure(struct stat_run *stat)
+{
+	int result =
+		stat->options.run.opts.input ? 0 : sbmon_count(stat->mon, &stat->options.count);
+
+	if (result >= 0)
+		result = sbmon_subscribe(stat->mon, SBMON_COUNTS, on_counts, stat);
+	if (result >= 0)
+		result = sbmon_subscribe(stat->mon, SBMON_LOST, on_lost, stat);
+	return result < 0 ? complain_sbmon(result) : EXIT_SUCCESS;
+}
+
+static struct out *open_output(const struct stat_options *options)
+{
+	struct out *out;
+	int fd;
+
+	if (!options->append || !options->path || !strcmp(options->path, "-"))
+		return out_open(options->path, options->fd);
+	fd = open(options->path, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
+	if (fd < 0) {
+		complain("cannot write to %s: %m", options->path);
+		return NULL;
+	}
+	out = out_open(NULL, fd);
+	close(fd);
+	if (out)
+		out->name = options->path;
+	return out;
+}
+
+/* Only once the events are known to be good, so that a slip leaves an old file alone. */
+static int open_printer(struct printer *printer, const struct stat_options *options)
+{
+	if (printer->out)
+		return EXIT_SUCCESS;
+	printer->format = options->json ? &stat_json : options->separator ? &stat_csv : &stat_table;
+	printer->separator = options->separator;
+	printer->out = open_output(options);
+	return printer->out && json_init(&printer->json, printer->out) ? EXIT_SUCCESS :
+									 EXIT_FAILURE;
+}
+
+/* Returns whether another run could follow. */
+static bool run_once(struct stat_run *stat, int *status)
+{
+	const struct stat_options *options = &stat->options;
+	bool ran;
+
+	stat->intervals = 0;
+	stat->cut_short = options->timeout;
+	*status = run_new(&stat->mon, &options->run)		?:
+			  configure(stat)			?:
+			  open_printer(&stat->printer, options) ?:
+								  run_start(stat->mon);
+	ran = !*status;
+	if (ran) {
+		*status = run_wait(stat->mon);
+		ran = !sbmon_wait(stat->mon);
+	}
+	/* As in perf, ending the command on time is no failure. */
+	if (stat->cut_short && *status == 128 + SIGTERM && !run_interrupted())
+		*status = EXIT_SUCCESS;
+	sbmon_free(stat->mon);
+	return ran && !run_interrupted();
+}
+
+static int finish(struct stat_run *stat, int status)
+{
+	const char *input = stat->options.run.opts.input;
+	int error;
+
+	if (!stat->printer.out)
+		return status;
+	if (stat->totals.runs)
+		print_sheet(&stat->printer, &stat->totals, NULL);
+	json_release(&stat->printer.json);
+	error = out_close(stat->printer.out);
+	warn_of_losses(stat);
+	if (input && !stat->has_read && !status) {
+		complain("%s holds no reading of counters: make one with sbmon stat --save", input);
+		return EXIT_FAILURE;
+	}
+	return error == -ECANCELED ? EXIT_FAILURE : status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct stat_run stat = {};
+	int status;
+
+	stat_parse_options(&stat.options, argc, argv);
+	for (uint64_t runs = 1; run_once(&stat, &status) && runs != stat.options.repeat;)
+		runs++;
+	status = finish(&stat, status);
+	sheet_release(&stat.totals);
+	return status;
+}
+
+static const struct command stat_command = {
+	.name = "stat",
+	.summary = "count events for tasks and cgroups",
+	.run = run,
+};
+COMMAND(stat_command);
