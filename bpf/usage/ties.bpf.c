@@ -140,7 +140,10 @@ static __always_inline const char *device_name(struct net_device *device)
 	return device ? device->name : NULL;
 }
 
-/* Read as a string, a probe's name would be no address; a tracepoint begins with its name's. */
+/*
+ * A probe has its name where a tracepoint has a struct that points to its name.
+ * The flag that tells them apart moves between kernels, but text is no valid address.
+ */
 static __always_inline const char *event_name(struct perf_event *event)
 {
 	struct trace_event_call *call = BPF_CORE_READ(event, tp_event);
@@ -252,8 +255,10 @@ struct slots {
 	struct seq_file *seq;
 	struct bpf_map *map;
 	struct bpf_prog *last;
-	__u64 written;
 };
+
+/* On the stack, the verifier would try each of its values. */
+__u32 ties_tail_calls;
 
 static long visit_slot(__u32 index, struct slots *slots)
 {
@@ -263,7 +268,7 @@ static long visit_slot(__u32 index, struct slots *slots)
 		return 0;
 	slots->last = prog;
 	write_tie(slots->seq, prog, TIE_TAIL_CALL, 0, slots->map->name);
-	return ++slots->written == MAX_TAIL_CALLS;
+	return ++ties_tail_calls >= MAX_TAIL_CALLS;
 }
 
 SEC("iter/bpf_map")
@@ -275,6 +280,7 @@ int sbmon_ties_tails(struct bpf_iter__bpf_map *ctx)
 
 	if (!map || map->map_type != BPF_MAP_TYPE_PROG_ARRAY)
 		return 0;
+	ties_tail_calls = 0;
 	count = map->max_entries;
 	slots.map = (void *)plain_address(map);
 	bpf_loop(count < MAX_TAIL_CALL_SLOTS ? count : MAX_TAIL_CALL_SLOTS, visit_slot, &slots, 0);

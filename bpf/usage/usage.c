@@ -51,9 +51,10 @@ static int visit_prog(const void *bytes, void *context)
 	struct meter *meter = context;
 	const struct sbmon_prog *prog = sbmon_find_prog(meter->mon, item->id);
 	uint64_t map_bytes = 0;
-	int error;
+	int error = 0;
 
-	error = prog ? map_sizes_of(&meter->maps, live_proc_fd(meter->mon), prog, &map_bytes) : 0;
+	if (prog && !object_owns(meter->mon, item->id, NULL))
+		error = map_sizes_of(&meter->maps, live_proc_fd(meter->mon), prog, &map_bytes);
 	survey_plan_add(&meter->plan, item);
 	meter->readings[meter->nr_readings++] =
 		(struct note_usage_reading){ .id = item->id,

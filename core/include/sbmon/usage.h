@@ -53,7 +53,7 @@ struct sbmon_bpf_usage {
 	uint64_t interval_ns;			     /* 0 at the start */
 	const struct sbmon_prog_usage *const *progs; /* those of the target, by rising id */
 	uint32_t nr_progs;
-	uint64_t map_bytes;  /* of all programs on the machine, each map once */
+	uint64_t map_bytes;  /* of all programs but this handle's, each map once */
 	uint64_t own_run_ns; /* of this handle's programs, which are not listed */
 };
 

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cells.h"
+#include "output/text.h"
+
+#define MIN_TEXT_WIDTH 4
+
+/* Each list of units ends with a NULL name. */
+struct unit {
+	const char *name;
+	double size; /* in the unit before it */
+};
+
+static const struct unit counts[] = { { "", 1 },    { "k", 1e3 }, { "M", 1e3 },
+				      { "G", 1e3 }, { "T", 1e3 }, {} };
+static const struct unit bytes[] = { { "", 1 },	    { "K", 1024 }, { "M", 1024 },
+				     { "G", 1024 }, { "T", 1024 }, {} };
+static const struct unit times[] = { { "ns", 1 }, { "us", 1e3 }, { "ms", 1e3 }, { "s", 1e3 },
+				     { "m", 60 }, { "h", 60 },	 { "d", 24 },	{} };
+static const struct unit *const ages = &times[3];
+
+static struct figure scaled(double value, const struct unit *unit, bool whole)
+{
+	struct figure figure;
+
+	/* Before rounding can make four digits, or twice the next unit. */
+	while (unit[1].name && (value >= 999.5 || value >= 2 * unit[1].size)) {
+		value /= (++unit)->size;
+		whole = false;
+	}
+	snprintf(figure.text, sizeof(figure.text), "%.*f%s", !whole && value && value < 9.95, value,
+		 unit->name);
+	return figure;
+}
+
+bool cell_is_known(enum column_type type, union cell cell)
+{
+	if (type == COLUMN_TEXT)
+		return cell.text;
+	if (type == COLUMN_RATE || type == COLUMN_PERCENT)
+		return !isnan(cell.real);
+	return type >= COLUMN_TREND || cell.number != UNKNOWN;
+}
+
+struct figure figure_of(enum column_type type, union cell cell)
+{
+	struct figure figure = { "-" };
+	unsigned int ms = cell.number;
+
+	if (!cell_is_known(type, cell))
+		return figure;
+	switch (type) {
+	case COLUMN_COUNT:
+		return scaled((double)cell.number, counts, true);
+	case COLUMN_BYTES:
+		return scaled((double)cell.number, bytes, true);
+	case COLUMN_NS:
+		return scaled((double)cell.number, times, true);
+	case COLUMN_AGE:
+		return scaled((double)cell.number / 1e9, ages, false);
+	case COLUMN_RATE:
+		return scaled(cell.real, counts, false);
+	case COLUMN_PERCENT:
+		snprintf(figure.text, sizeof(figure.text), "%.*f",
+			 (cell.real < 99.95) + (cell.real < 9.995), cell.real);
+		return figure;
+	case COLUMN_CLOCK:
+		snprintf(figure.text, sizeof(figure.text), "%02u:%02u:%02u.%03u", ms / 3600000,
+			 ms / 60000 % 60, ms / 1000 % 60, ms % 1000);
+		return figure;
+	default:
+		snprintf(figure.text, sizeof(figure.text), "%" PRIu64, cell.number);
+		return figure;
+	}
+}
+
+const char *cell_text(enum column_type type, union cell cell, struct figure *room)
+{
+	if (type == COLUMN_TEXT)
+		return cell.text ? text_of(cell.text, NULL, 0) : "-";
+	*room = figure_of(type, cell);
+	return room->text;
+}
+
+void summary_text(const struct frame *frame, enum tab tab, char *text, size_t size)
+{
+	const struct summary *summary = &frame->summary;
+	uint64_t interval = summary->interval_ns;
+	size_t count = frame->tables[tab].count;
+
+	if (tab == TAB_PROGRAMS)
+		snprintf(text, size,
+			 "%zu program%s: %s%% of a CPU, %s runs/s, %s in maps; sbmon's own: %s%%",
+			 count, count == 1 ? "" : "s",
+			 FIGURE(COLUMN_PERCENT, real, percent_of(summary->run_ns, interval)),
+			 FIGURE(COLUMN_RATE, real, per_second(summary->runs, interval)),
+			 FIGURE(COLUMN_BYTES, number, summary->map_bytes),
+			 FIGURE(COLUMN_PERCENT, real, percent_of(summary->own_run_ns, interval)));
+	else if (tab == TAB_LOADS)
+		snprintf(text, size,
+			 "%" PRIu64 " loaded and %" PRIu64 " unloaded in this interval%s",
+			 summary->loads, summary->unloads,
+			 summary->loads + summary->unloads > count ? "; the newest are listed" :
+								     "");
+	else if (tab == TAB_CGROUPS)
+		snprintf(text, size, "%zu cgroup%s, each with its descendants", count,
+			 count == 1 ? "" : "s");
+	else
+		snprintf(text, size, "%zu process%s; those asleep since the start are left out",
+			 count, count == 1 ? "" : "es");
+}
+
+static int larger(int a, int b)
+{
+	return a > b ? a : b;
+}
+
+static int measure(const struct column *column, int index, const struct row *const *rows,
+		   size_t count)
+{
+	int width = (int)strlen(column->title);
+	uint64_t highest = 0;
+	struct figure room;
+
+	if (column->type == COLUMN_TEXT) {
+		for (size_t i = 0; i < count; i++) {
+			const char *text = cell_text(COLUMN_TEXT, rows[i]->cells[index], &room);
+
+			/* No character takes more columns than bytes. */
+			if ((int)strlen(text) > width)
+				width = larger(width, text_width(text));
+		}
+		return width;
+	}
+	for (size_t i = 0; column->type == COLUMN_ID && i < count; i++)
+		if (rows[i]->cells[index].number != UNKNOWN &&
+		    rows[i]->cells[index].number > highest)
+			highest = rows[i]->cells[index].number;
+	return larger(column->width, (int)strlen(FIGURE(COLUMN_ID, number, highest)));
+}
+
+void measure_columns(const struct layout *layout, const struct row *const *rows, size_t count,
+		     int *widths)
+{
+	for (int i = 0; i < layout->nr_columns; i++)
+		widths[i] =
+			layout->columns[i].title ? measure(&layout->columns[i], i, rows, count) : 0;
+}
+
+/* The text column that has most beyond its share; -1 if none can give. */
+static int most_spacious(const struct layout *layout, const int *widths)
+{
+	const struct column *columns = layout->columns;
+	int found = -1;
+
+	for (int i = 0; i < layout->nr_columns; i++) {
+		if (columns[i].type != COLUMN_TEXT || widths[i] <= MIN_TEXT_WIDTH)
+			continue;
+		if (found < 0 ||
+		    widths[i] * columns[found].width > widths[found] * columns[i].width)
+			found = i;
+	}
+	return found;
+}
+
+void fit_columns(const struct layout *layout, int *widths, int room)
+{
+	int spare = room + 1, column;
+
+	for (int i = 0; i < layout->nr_columns; i++) {
+		widths[i] = widths[i] < room ? widths[i] : room;
+		spare -= widths[i] ? widths[i] + 1 : 0;
+	}
+	for (; spare < 0 && (column = most_spacious(layout, widths)) >= 0; spare++)
+		widths[column]--;
+	for (int i = 0; spare > 0 && i < layout->nr_columns; i++)
+		if (layout->columns[i].type == COLUMN_TREND)
+			widths[i] =
+				widths[i] + spare < TREND_LENGTH ? widths[i] + spare : TREND_LENGTH;
+}
