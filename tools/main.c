@@ -1,37 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <argp.h>
-#include <errno.h>
 #include <locale.h>
 #include <sbmon/sbmon.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
-#include "output/text.h"
 
 /* The linker gathers each COMMAND() between these. */
 extern const struct command *const __start_sbmon_commands[];
 extern const struct command *const __stop_sbmon_commands[];
-
-void complain(const char *format, ...)
-{
-	char line[1024];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(line, sizeof(line), format, arguments);
-	va_end(arguments);
-	/* Messages quote patterns, whose backslashes must stay as they were typed. */
-	fprintf(stderr, "sbmon: %s\n", text_of(line, TEXT_CONTROLS, TEXT_KEEP_ASCII));
-}
-
-int complain_sbmon(int error)
-{
-	complain("%s", sbmon_error());
-	return error == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
-}
 
 const struct command *const *commands(size_t *count)
 {
