@@ -42,14 +42,14 @@ int BPF_PROG(sbmon_life_exec, struct task_struct *task, int old_tid, struct linu
 {
 	__u32 zero = 0;
 	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &zero);
-	long size;
+	__u64 size; /* an error is a large one */
 
 	if (!scratch)
 		return 0;
 	if (life_with_args)
 		write_args(ctx, scratch, task);
 	size = bpf_probe_read_kernel_str(scratch->path, sizeof(scratch->path), binary->filename);
-	if (size > 0 && size <= NOTE_PATH_MAX)
+	if (size <= NOTE_PATH_MAX)
 		write_note(ctx, &scratch->prefix, NOTE_EXEC, size);
 	return 0;
 }

@@ -115,7 +115,7 @@ static struct task *get(struct state *state, int32_t pid, int32_t tid)
 static int scanned_fork(struct state *state, const struct body_task *body)
 {
 	struct task *task = tasks_find(&state->tasks, body->pid);
-	bool had_leader = task;
+	bool had_leader = task && task == task->leader;
 
 	task = get(state, body->pid, body->tid);
 	if (!task)
