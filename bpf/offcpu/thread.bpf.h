@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is kept for each thread of the target, and which of its waits get a stack. */
+#ifndef BPF_OFFCPU_THREAD_BPF_H
+#define BPF_OFFCPU_THREAD_BPF_H
+
+#include "stack.bpf.h"
+
+/* Beside enum sbmon_state: not in the target just now, or not looked at yet. */
+#define OUTSIDE THREAD_STATES
+
+/*
+ * The time in short waits from one sample to the next. It grows with what has
+ * been sampled, so a brief run is precise, a long one is cheap, and a busy
+ * thread leaves a quiet one its share.
+ */
+#define STRIDE_MIN 100000ULL
+#define STRIDE_MAX 20000000ULL
+#define STRIDES_IN_THREAD 64
+#define STRIDES_IN_ALL 4096
+
+struct account {
+	__u64 total;
+	__u64 unsampled; /* in short waits, since the last sampling point */
+	__u64 next;	 /* where in that the next point lies */
+	__u64 sampled;	 /* in short waits, before the last point */
+	__u64 owed;	 /* the period of the sample that is due */
+	__u64 told;	 /* the periods of those that were sent */
+};
+
+struct thread {
+	__u64 since; /* when it entered its state */
+	__u32 state;
+	__u32 closed; /* its times have been sent */
+	bool owes;    /* some account does */
+	bool has_waker;
+	__u64 start;
+	struct account accounts[THREAD_STATES];
+	struct note_waker waker;
+};
+
+const volatile __u64 offcpu_threshold __weak;
+__u64 offcpu_sampled __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct thread);
+} sbmon_offcpu_threads __weak SEC(".maps");
+
+static __always_inline struct thread *find_thread(struct task_struct *task)
+{
+	return bpf_task_storage_get(&sbmon_offcpu_threads, task, NULL, 0);
+}
+
+static __always_inline bool is_blocked(const struct thread *thread)
+{
+	return thread->state == SBMON_INTERRUPTIBLE || thread->state == SBMON_UNINTERRUPTIBLE;
+}
+
+/* From half to one and a half times the mean, so that no rhythm of the program's can match it. */
+static __always_inline __u64 draw_stride(const struct account *account)
+{
+	__u64 own = account->sampled / STRIDES_IN_THREAD, all = offcpu_sampled / STRIDES_IN_ALL;
+	__u64 mean = own < all ? own : all;
+
+	mean = mean < STRIDE_MIN ? STRIDE_MIN : mean > STRIDE_MAX ? STRIDE_MAX : mean;
+	return mean / 2 + bpf_get_prandom_u32() % mean;
+}
+
+/*
+ * A short wait that holds a sampling point stands for all time up to its last
+ * one. The rest is carried over: to round up would favour the longer waits.
+ */
+static __always_inline __u64 sample_short_waits(struct account *account)
+{
+	__u64 stride = draw_stride(account);
+	__u64 rest = (account->unsampled - account->next) % stride;
+	__u64 period = account->unsampled - rest;
+
+	account->unsampled = rest;
+	account->next = stride;
+	account->sampled += period;
+	__sync_fetch_and_add(&offcpu_sampled, period);
+	return period;
+}
+
+/* Books the time since the last change to the state @spent. Returns whether that was long. */
+static __always_inline bool book(struct thread *thread, __u64 spent, __u64 now)
+{
+	__u64 length = now - thread->since;
+	struct account *account;
+
+	if ((__s64)length <= 0)
+		return false;
+	thread->since = now;
+	barrier_var(spent);
+	if (spent >= THREAD_STATES)
+		return false;
+	account = &thread->accounts[spent];
+	account->total += length;
+	if (spent == SBMON_RUNNING)
+		return false;
+
+	if (length >= offcpu_threshold) {
+		account->owed += length;
+		thread->owes = true;
+		return true;
+	}
+	account->unsampled += length;
+	if (account->unsampled > account->next) {
+		account->owed += sample_short_waits(account);
+		thread->owes = true;
+	}
+	return false;
+}
+
+#endif

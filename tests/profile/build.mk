@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The builds of the waiter workload, whose stacks the profile tests know.
+
+WAITER := tests/workloads/waiter.c
+WAITER_FLAGS := -fPIE -pie -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-icf \
+	-fomit-frame-pointer
+WORKLOAD_FLAGS_waiter := $(WAITER_FLAGS)
+NO_TABLES := -fno-asynchronous-unwind-tables
+
+$(eval $(call workload_variant,waiter-pointers,$(WAITER),$(WAITER_FLAGS) -fno-omit-frame-pointer))
+$(eval $(call workload_variant,waiter-debug-frame,$(WAITER),$(WAITER_FLAGS) $(NO_TABLES)))
+$(eval $(call workload_variant,waiter-no-tables,$(WAITER),$(WAITER_FLAGS) $(NO_TABLES) -g0 \
+	-fno-omit-frame-pointer))
+$(eval $(call workload_variant,waiter-other,$(WAITER),$(WAITER_FLAGS) -DNAP=other_nap))
+$(eval $(call workload_variant,waiter-plugin.so,$(WAITER),$(WAITER_FLAGS) -fPIC -shared \
+	-DNAP=plugin_nap))

@@ -1,0 +1,454 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * waiter SCENARIO [NUMBER | PATH]: waits in known places. What it prints is the
+ * truth, by its own clock. Its functions are never inlined, and end in no jump.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "support/prog.h"
+
+#define FRAME __attribute__((noinline))
+#define MS 1000000ULL
+
+/* A second build has another name here, at the same address. */
+#ifndef NAP
+#define NAP original_nap
+#endif
+
+static const char *argument;
+static long number;
+
+static inline __attribute__((always_inline)) uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000 * MS + now.tv_nsec;
+}
+
+static inline __attribute__((always_inline)) uint64_t now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+/* Returns the time off the CPU. */
+static inline __attribute__((always_inline)) uint64_t nap(uint64_t ns)
+{
+	uint64_t began = now(), ran = read_clock(CLOCK_THREAD_CPUTIME_ID);
+
+	nanosleep(&(struct timespec){ (time_t)(ns / (1000 * MS)), (long)(ns % (1000 * MS)) }, NULL);
+	ran = read_clock(CLOCK_THREAD_CPUTIME_ID) - ran;
+	return now() - began - ran;
+}
+
+static void say(uint64_t value)
+{
+	printf("%" PRIu64 "\n", value);
+	fflush(stdout);
+}
+
+static void await_byte(int fd)
+{
+	char byte;
+
+	if (read(fd, &byte, 1) != 1)
+		exit(0);
+}
+
+static pthread_t spawn(void *(*function)(void *), void *value)
+{
+	pthread_attr_t attr;
+	pthread_t thread;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, 512 << 10);
+	if (pthread_create(&thread, &attr, function, value))
+		abort();
+	return thread;
+}
+
+uint64_t NAP(uint64_t ns);
+FRAME uint64_t NAP(uint64_t ns)
+{
+	return nap(ns);
+}
+
+static FRAME uint64_t inner(void)
+{
+	return nap(100 * MS);
+}
+
+static FRAME uint64_t outer(void)
+{
+	return inner();
+}
+
+static FRAME void chain(void)
+{
+	say(outer());
+}
+
+/* NOLINTBEGIN(misc-no-recursion): deep and varied stacks are the point. */
+static FRAME void right(int levels, long path);
+
+static FRAME void left(int levels, long path)
+{
+	if (!levels)
+		nap(MS + MS / 5);
+	else
+		(path & 1 ? right : left)(levels - 1, path >> 1);
+}
+
+static FRAME void right(int levels, long path)
+{
+	if (!levels)
+		nap(MS + MS / 4);
+	else
+		(path & 1 ? right : left)(levels - 1, path >> 1);
+}
+
+static FRAME void descend(long depth)
+{
+	if (depth > 1)
+		descend(depth - 1);
+	else
+		nap(20 * MS);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+#define PATH_THREADS 4
+
+static void *walk_paths(void *first)
+{
+	for (long path = *(long *)first; path < 4096; path += PATH_THREADS)
+		left(12, path);
+	return NULL;
+}
+
+static void paths(void)
+{
+	static long firsts[PATH_THREADS] = { 0, 1, 2, 3 };
+	pthread_t threads[PATH_THREADS];
+
+	for (int i = 0; i < PATH_THREADS; i++)
+		threads[i] = spawn(walk_paths, &firsts[i]);
+	for (int i = 0; i < PATH_THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void *go_deep(void *unused)
+{
+	say(getpid());
+	say(gettid());
+	descend(number);
+	return NULL;
+}
+
+static void deep(void)
+{
+	pthread_join(spawn(go_deep, NULL), NULL);
+}
+
+static int never[2], first_gate[2], second_gate[2];
+
+static FRAME void *stuck(void *unused)
+{
+	await_byte(never[0]);
+	return NULL;
+}
+
+static FRAME void *stuck_later(void *unused)
+{
+	await_byte(first_gate[0]);
+	say(now());
+	return stuck(NULL);
+}
+
+static FRAME void *freed_later(void *unused)
+{
+	await_byte(second_gate[0]);
+	say(now());
+	return NULL;
+}
+
+static void open_pipes(void)
+{
+	if (pipe(never) || pipe(first_gate) || pipe(second_gate))
+		abort();
+}
+
+static void open_gate(const int gate[2])
+{
+	if (write(gate[1], "", 1) != 1)
+		abort();
+}
+
+/* Each byte of input moves one thread on. */
+static void hung(void)
+{
+	open_pipes();
+	pthread_setname_np(spawn(stuck, NULL), "stuck");
+	pthread_setname_np(spawn(stuck_later, NULL), "stuck_later");
+	pthread_setname_np(spawn(freed_later, NULL), "freed_later");
+	say(0);
+	await_byte(STDIN_FILENO);
+	open_gate(first_gate);
+	await_byte(STDIN_FILENO);
+	open_gate(second_gate);
+	await_byte(STDIN_FILENO);
+}
+
+static void crowd(void)
+{
+	open_pipes();
+	for (long i = 0; i < number; i++)
+		spawn(stuck, NULL);
+	say(0);
+	await_byte(STDIN_FILENO);
+}
+
+static FRAME void burn(uint64_t until)
+{
+	while (now() < until)
+		for (volatile int i = 0; i < 20000; i++)
+			continue;
+}
+
+/* Prints its number and its CPU time. */
+static FRAME void spin(void)
+{
+	burn(now() + number * MS);
+	printf("%d %" PRIu64 "\n", gettid(), read_clock(CLOCK_THREAD_CPUTIME_ID));
+}
+
+static void *spin_in_thread(void *unused)
+{
+	spin();
+	return NULL;
+}
+
+static void pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		abort();
+}
+
+static void rivals(void)
+{
+	pthread_t first, second;
+
+	pin(sched_getcpu());
+	first = spawn(spin_in_thread, NULL);
+	second = spawn(spin_in_thread, NULL);
+	pthread_join(first, NULL);
+	pthread_join(second, NULL);
+}
+
+static void hop(void)
+{
+	await_byte(STDIN_FILENO);
+	pin(0);
+	outer();
+	pin(1);
+	say(NAP(100 * MS));
+}
+
+static FRAME void forks_and_waits(void)
+{
+	uint64_t began = now();
+
+	/* NOLINTBEGIN(clang-analyzer-*fork): the wait for this child is the point. */
+	if (!vfork()) {
+		nap(300 * MS);
+		_exit(0);
+	}
+	/* NOLINTEND(clang-analyzer-*fork) */
+	say(now() - began);
+}
+
+static void churn(void)
+{
+	for (long i = 0; i < number; i++) {
+		if (!fork())
+			_exit(0);
+		wait(NULL);
+	}
+	if (!fork()) {
+		say(NAP(1000 * MS));
+		_exit(0);
+	}
+	wait(NULL);
+}
+
+static void once(void)
+{
+	say(NAP((number ?: 20) * MS));
+}
+
+/* Runs itself 200 times. The last child sleeps in the library that the argument names. */
+static void children(void)
+{
+	for (int i = 0; i < 200; i++)
+		if (!fork()) {
+			execl(program_invocation_name, "waiter", i < 199 ? "once" : "plugin",
+			      argument, NULL);
+			abort();
+		}
+	while (wait(NULL) > 0)
+		continue;
+}
+
+static void plugin(void)
+{
+	uint64_t (*function)(uint64_t) = dlsym(dlopen(argument, RTLD_NOW), "plugin_nap");
+
+	function(20 * MS);
+}
+
+/* Puts the program that the argument names at its own path, where only it sees it, and runs that.
+ */
+static void contained(void)
+{
+	await_byte(STDIN_FILENO);
+	if (unshare(CLONE_NEWNS) || mount("none", "/", "", MS_REC | MS_PRIVATE, NULL) ||
+	    mount(argument, program_invocation_name, "", MS_BIND, NULL))
+		abort();
+	execl(program_invocation_name, "waiter", "once", "500", NULL);
+	abort();
+}
+
+static FRAME uint64_t brief(void)
+{
+	return nap(20000);
+}
+
+static FRAME uint64_t less_brief(void)
+{
+	return nap(400000);
+}
+
+static void mixed(void)
+{
+	uint64_t in_brief = 0, in_less_brief = 0;
+
+	for (int i = 0; i < 4000; i++) {
+		in_brief += brief();
+		if (i % 4 == 0)
+			in_less_brief += less_brief();
+	}
+	say(in_brief);
+	say(in_less_brief);
+	say(NAP(300 * MS));
+}
+
+static void naps(void)
+{
+	uint64_t total = 0;
+
+	await_byte(STDIN_FILENO);
+	for (long i = 0; i < number; i++)
+		total += NAP(2 * MS);
+	say(total);
+}
+
+static FRAME void on_signal(int signal)
+{
+	outer(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only sleeps. */
+}
+
+static FRAME void interrupted(void)
+{
+	signal(SIGUSR1, on_signal);
+	raise(SIGUSR1);
+}
+
+/* Of so many KiB, only the argument is ever touched. */
+static FRAME void with_buffer(void)
+{
+	char *buffer = alloca(number << 10);
+
+	snprintf(buffer, 64, "%s", getenv("SECRET") ?: "");
+	outer();
+	puts(buffer);
+}
+
+static void *wake_main(void *unused)
+{
+	pthread_setname_np(pthread_self(), "alarm");
+	say(gettid());
+	NAP(50 * MS);
+	open_gate(first_gate);
+	return NULL;
+}
+
+static FRAME void woken(void)
+{
+	open_pipes();
+	spawn(wake_main, NULL);
+	await_byte(first_gate[0]);
+}
+
+/* Loads a program that counts down in a loop, runs it for a while, and unloads it. */
+static void in_bpf(void)
+{
+	const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = 5000 },
+		{ .code = BPF_ALU64 | BPF_SUB | BPF_K, .imm = 1 },
+		{ .code = BPF_JMP | BPF_JNE | BPF_K, .off = -2 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	char packet[64] = {};
+	union bpf_attr run = { .test = { .prog_fd = prog_load_code("countdown", code, 4),
+					 .data_size_in = sizeof(packet),
+					 .data_in = (uintptr_t)packet,
+					 .repeat = 1000 } };
+
+	for (uint64_t until = now() + 300 * MS; now() < until;)
+		if (syscall(SYS_bpf, BPF_PROG_TEST_RUN, &run, sizeof(run.test)))
+			abort();
+}
+
+int main(int argc, char **argv)
+{
+#define SCENARIO(function)          \
+	{                           \
+#function, function \
+	}
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} scenarios[] = {
+		SCENARIO(chain),  SCENARIO(paths),	 SCENARIO(deep),
+		SCENARIO(hung),	  SCENARIO(crowd),	 SCENARIO(spin),
+		SCENARIO(rivals), SCENARIO(hop),	 SCENARIO(forks_and_waits),
+		SCENARIO(churn),  SCENARIO(once),	 SCENARIO(children),
+		SCENARIO(plugin), SCENARIO(contained),	 SCENARIO(mixed),
+		SCENARIO(naps),	  SCENARIO(interrupted), SCENARIO(with_buffer),
+		SCENARIO(woken),  SCENARIO(in_bpf),
+	};
+
+	argument = argc > 2 ? argv[2] : "";
+	number = strtol(argument, NULL, 10);
+	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++)
+		if (!strcmp(argv[1], scenarios[i].name)) {
+			scenarios[i].run();
+			return 0;
+		}
+	return 2;
+}
