@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs with too much to do: floods, stops amid them, and full rings. */
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "support/cgroup.h"
+#include "support/monitor.h"
+#include "support/process.h"
+#include "support/tables.h"
+#include "support/test.h"
+
+#define STORM "tid repeat [ repeat=16 [ thread [ ] ] join ]"
+
+static void rename_self(const char *name, int times)
+{
+	while (times--)
+		prctl(PR_SET_NAME, name);
+}
+
+static void flush_is_a_barrier(void **state)
+{
+	/* With this latency, nothing but the flush fetches the records. */
+	struct monitor *monitor = monitor_start(SBMON_COMM, OPTS(.latency_ms = 600000),
+						TARGET(.tids = format("%d", gettid())));
+
+	for (size_t i = 1; i <= 200; i++) {
+		rename_self("pressure", 1);
+		assert_ok(sbmon_flush(monitor->mon));
+		assert_int_equal(count_seen(monitor, .kind = SBMON_COMM), i);
+	}
+}
+
+static int dawdle(const struct sbmon_event *event, void *context)
+{
+	for (uint64_t end = now_ns() + 20000; now_ns() < end;)
+		continue;
+	return 0;
+}
+
+static void flush_and_stop_end_under_a_flood_that_outruns_the_callbacks(void **state)
+{
+	struct monitor *monitor = monitor_new(SBMON_READY, OPTS(.ring_pages = 16), NULL);
+	struct child *flood = actor_start("tid repeat [ name=flood ]");
+
+	child_number(flood);
+	assert_ok(sbmon_subscribe(monitor->mon, SBMON_COMM, dawdle, NULL));
+	assert_ok(sbmon_start(monitor->mon));
+	wait_until(count_seen(monitor, .kind = SBMON_LOST));
+	for (int i = 0; i < 3; i++)
+		assert_ok(sbmon_flush(monitor->mon));
+	monitor_stop(monitor);
+	assert_int_equal(threads_in_table(monitor->mon, flood->pid), 1);
+}
+
+/* The speed of a stop is for the benchmarks; this tells one that waits for a timer. */
+static void start_and_stop_often(void)
+{
+	int rounds = in_guest() ? 15 : 100, slow = 0;
+
+	for (int round = 0; round < rounds; round++) {
+		struct monitor *monitor = monitor_start(SBMON_COMM | SBMON_END, NULL, NULL);
+		uint64_t start;
+		size_t count;
+
+		rename_self("pressure", 10);
+		start = now_ns();
+		monitor_stop(monitor);
+		slow += now_ns() - start > (in_guest() ? 1000000000 : 200000000);
+		count = monitor->count;
+
+		rename_self("pressure", 1);
+		sleep_ms(1);
+		assert_int_equal(count_seen(monitor, .kind = ~0U), count);
+		assert_int_equal(count_seen(monitor, .tid = gettid()), 10);
+		assert_int_equal(monitor->events[count - 1]->kind, SBMON_END);
+	}
+	assert_in_range(slow, 0, rounds / 10);
+}
+
+static void stops_are_prompt_and_final(void **state)
+{
+	start_and_stop_often();
+}
+
+static void stops_are_prompt_and_final_in_a_storm(void **state)
+{
+	child_number(actor_start(STORM));
+	start_and_stop_often();
+}
+
+static void a_storm_loses_nothing_by_default(void **state)
+{
+	size_t rounds = in_guest() ? 100 : 1000;
+	struct monitor *monitor = monitor_start(SBMON_FORK | SBMON_EXIT, NULL, NULL);
+	struct child *child = actor_start("repeat=%zu [ repeat=16 [ thread [ ] ] join ]", rounds);
+
+	assert_int_equal(child_wait(child), 0);
+	monitor_stop(monitor);
+	assert_int_equal(monitor->lost, 0);
+	assert_int_equal(count_seen(monitor, .kind = SBMON_FORK, .pid = child->pid),
+			 16 * rounds + 1);
+	assert_int_equal(count_seen(monitor, .kind = SBMON_EXIT, .pid = child->pid),
+			 16 * rounds + 1);
+	only_seen(monitor, .pid = child->pid, .last = true);
+}
+
+static void a_loss_is_reported_unasked_and_the_tables_are_rebuilt(void **state)
+{
+	char *name = format("lost_%d", getpid());
+	struct child *dying = actor_start("hold=%s tid wait", name), *born;
+	uint64_t removed = test_cgroup_make("removed"), made;
+	struct monitor *monitor;
+	struct sbmon_stats stats = { .size = sizeof(stats) };
+
+	child_number(dying);
+	monitor = monitor_start(SBMON_READY | SBMON_EXIT, OPTS(.ring_pages = 1), NULL);
+	monitor_pause(monitor);
+	actor_run("repeat=%ld [ cpu=# repeat=200 [ name=filler ] ]", sysconf(_SC_NPROCESSORS_ONLN));
+	child_wait(dying);
+	test_cgroup_remove("removed");
+	made = test_cgroup_make("made");
+	born = actor_start(
+		"enter=%s name=born repeat=%d [ fork [ ] join ] repeat=200 [ hold=%s ] tid wait",
+		test_cgroup_folder("made"), in_guest() ? 500 : 5000, name);
+	child_number(born);
+	monitor_resume(monitor);
+
+	wait_until(count_seen(monitor, .kind = SBMON_LOST));
+	wait_until(count_seen(monitor, .kind = SBMON_READY) > 1);
+	assert_int_equal(stop_when_progs_are_steady(monitor, name), 200);
+	assert_null(sbmon_find_task(monitor->mon, dying->pid));
+	assert_null(sbmon_find_cgroup(monitor->mon, removed));
+	assert_int_equal(threads_in_table(monitor->mon, born->pid), 1);
+	assert_string_equal(sbmon_find_task(monitor->mon, born->pid)->comm, "born");
+	assert_int_equal(sbmon_find_task(monitor->mon, born->pid)->cgroup->id, made);
+	assert_ok(sbmon_get_stats(monitor->mon, &stats));
+	assert_int_equal(stats.lost, monitor->lost);
+}
+
+static void a_target_survives_a_loss(void **state)
+{
+	struct child *child = actor_start(
+		"wait repeat=%ld [ cpu=# repeat=200 [ name=filler ] ] fork [ fork [ tid wait ] ] join tid",
+		sysconf(_SC_NPROCESSORS_ONLN));
+	struct monitor *monitor =
+		monitor_start(SBMON_READY | SBMON_SCANNED | SBMON_FORK, OPTS(.ring_pages = 1),
+			      TARGET(.pids = format("%d", child->pid)));
+	pid_t one, other, orphan;
+
+	monitor_pause(monitor);
+	child_go(child);
+	one = child_number(child);
+	other = child_number(child);
+	orphan = one == child->pid ? other : one;
+	monitor_resume(monitor);
+	wait_until(count_seen(monitor, .kind = SBMON_READY) > 1);
+	monitor_stop(monitor);
+	assert_int_equal(only_seen(monitor, .pid = orphan)->root, child->pid);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(flush_is_a_barrier),
+		TEST(flush_and_stop_end_under_a_flood_that_outruns_the_callbacks),
+		TEST(stops_are_prompt_and_final),
+		TEST(stops_are_prompt_and_final_in_a_storm),
+		TEST(a_storm_loses_nothing_by_default),
+		TEST(a_loss_is_reported_unasked_and_the_tables_are_rebuilt),
+		TEST(a_target_survives_a_loss),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
