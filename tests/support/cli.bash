@@ -22,15 +22,16 @@ teardown() {
 clean_up() {
 	local job
 
-	for job in $(jobs -p); do
-		[[ " ${BACKGROUND[*]} " != *" $job "* ]] || kill -KILL "$job" || true
+	for job in "${BACKGROUND[@]}"; do
+		kill -KILL -- "-$job" 2>/dev/null || true
 	done
-	[[ ! ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
+	[[ ! -e ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
 }
 
-# background COMMAND...: $! is its number. Unlike "&", it leaves SIGINT working.
+# background COMMAND...: $! is its number. Unlike "&", it leaves SIGINT working, and the
+# command's whole process group is killed when the test ends.
 background() {
-	env --default-signal=INT,QUIT "$@" 3>&- <&0 &
+	setsid env --default-signal=INT,QUIT "$@" 3>&- <&0 &
 	BACKGROUND+=($!)
 }
 
@@ -64,7 +65,7 @@ remove_cgroups() {
 
 # unprivileged PROGRAM ARGUMENT...: as nobody, who can reach only the current folder.
 unprivileged() {
-	cp "$(command -v "$1")" ./.unprivileged
+	cp "$(type -P "$1")" ./.unprivileged
 	chmod a+rx . ./.unprivileged
 	setpriv --reuid=65534 --regid=65534 --clear-groups ./.unprivileged "${@:2}"
 }
@@ -83,4 +84,25 @@ contains() {
 		printf '"%s" is not in: %s\n' "$2" "$1" >&2
 		return 1
 	}
+}
+
+# matches TEXT REGEX
+matches() {
+	[[ $1 =~ $2 ]] || {
+		printf '/%s/ does not match: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# refused STATUS PART COMMAND...: it ends with STATUS, and prints one line, on standard error.
+refused() {
+	local status=0
+
+	"${@:3}" >.out 2>.err || status=$?
+	contains "$(<.err)" "$2" && same "$status" "$1" && same "$(wc -l <.err)" 1 && same "$(<.out)" ''
+}
+
+# on_terminal COMMAND: runs a shell command on a terminal, and prints what appears there.
+on_terminal() {
+	TERM=xterm SHELL=/bin/sh script -qec "$1" /dev/null </dev/null
 }

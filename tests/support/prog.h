@@ -6,6 +6,7 @@
 #ifndef TESTS_SUPPORT_PROG_H
 #define TESTS_SUPPORT_PROG_H
 
+#include <errno.h>
 #include <linux/bpf.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,9 +21,15 @@ static inline int prog_load_code(const char *name, const struct bpf_insn *code, 
 				.insn_cnt = count,
 				.insns = (uintptr_t)code,
 				.license = (uintptr_t) "GPL" };
+	int fd;
 
 	snprintf(attr.prog_name, sizeof(attr.prog_name), "%s", name);
-	return (int)syscall(SYS_bpf, BPF_PROG_LOAD, &attr, offsetof(union bpf_attr, prog_ifindex));
+	/* The verifier gives up if a signal is pending, even one that only stops us. */
+	do
+		fd = (int)syscall(SYS_bpf, BPF_PROG_LOAD, &attr,
+				  offsetof(union bpf_attr, prog_ifindex));
+	while (fd < 0 && errno == EAGAIN);
+	return fd;
 }
 
 /* It returns 0. Closing the descriptor unloads it. */

@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -69,6 +70,18 @@ static void step_spin(const struct step *step)
 
 	while (clock() < end)
 		continue;
+}
+
+static void step_touch(const struct step *step)
+{
+	size_t page = getpagesize(), size = step->number * page;
+	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	must(pages == MAP_FAILED ? -1 : 0, "mmap");
+	madvise(pages, size, MADV_NOHUGEPAGE);
+	for (size_t at = 0; at < size; at += page)
+		pages[at] = 1;
+	munmap(pages, size);
 }
 
 static void step_tid(const struct step *step)
@@ -231,6 +244,7 @@ static const struct {
 	{ "wait", step_wait },		 /* for a byte of input, or for its end */
 	{ "sleep", step_sleep },	 /* =MILLISECONDS */
 	{ "spin", step_spin },		 /* =MILLISECONDS of CPU time */
+	{ "touch", step_touch },	 /* =PAGES: one minor fault for each */
 	{ "tid", step_tid },		 /* prints it */
 	{ "name", step_name },		 /* =COMM */
 	{ "cpu", step_cpu },		 /* =NUMBER */
