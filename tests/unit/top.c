@@ -20,6 +20,8 @@ static void figures_have_units(void **state)
 	assert_string_equal(FIGURE(COLUMN_RATE, real, 12345), "12k");
 	assert_string_equal(FIGURE(COLUMN_RATE, real, NAN), "-");
 	assert_string_equal(FIGURE(COLUMN_PERCENT, real, 9.996), "10.0");
+	assert_string_equal(FIGURE(COLUMN_PERCENT, real, 0.05), "0.05");
+	assert_string_equal(FIGURE(COLUMN_ID, number, UINT64_MAX - 1), "18446744073709551614");
 	assert_string_equal(FIGURE(COLUMN_CLOCK, number, 86399999), "23:59:59.999");
 }
 

@@ -23,18 +23,39 @@ static const struct unit times[] = { { "ns", 1 }, { "us", 1e3 }, { "ms", 1e3 }, 
 				     { "m", 60 }, { "h", 60 },	 { "d", 24 },	{} };
 static const struct unit *const ages = &times[3];
 
-static struct figure scaled(double value, const struct unit *unit, bool whole)
+/* Writes @number with a point before its last @decimals digits. printf would be most of our work.
+ */
+static struct figure decimal(uint64_t number, int decimals, const char *unit)
 {
+	char digits[24], *first = digits + sizeof(digits);
 	struct figure figure;
 
+	*--first = '\0';
+	for (int place = 0; number || place <= decimals; place++, number /= 10) {
+		if (place && place == decimals)
+			*--first = '.';
+		*--first = (char)('0' + number % 10);
+	}
+	stpcpy(stpcpy(figure.text, first), unit);
+	return figure;
+}
+
+static struct figure rounded(double value, int decimals, const char *unit)
+{
+	static const double factors[] = { 1, 10, 100 };
+
+	value = value * factors[decimals] + 0.5;
+	return decimal(value < (double)UINT64_MAX ? (uint64_t)value : UINT64_MAX, decimals, unit);
+}
+
+static struct figure scaled(double value, const struct unit *unit, bool whole)
+{
 	/* Before rounding can make four digits, or twice the next unit. */
 	while (unit[1].name && (value >= 999.5 || value >= 2 * unit[1].size)) {
 		value /= (++unit)->size;
 		whole = false;
 	}
-	snprintf(figure.text, sizeof(figure.text), "%.*f%s", !whole && value && value < 9.95, value,
-		 unit->name);
-	return figure;
+	return rounded(value, !whole && value > 0 && value < 9.95, unit->name);
 }
 
 bool cell_is_known(enum column_type type, union cell cell)
@@ -65,16 +86,13 @@ struct figure figure_of(enum column_type type, union cell cell)
 	case COLUMN_RATE:
 		return scaled(cell.real, counts, false);
 	case COLUMN_PERCENT:
-		snprintf(figure.text, sizeof(figure.text), "%.*f",
-			 (cell.real < 99.95) + (cell.real < 9.995), cell.real);
-		return figure;
+		return rounded(cell.real, (cell.real < 99.95) + (cell.real < 9.995), "");
 	case COLUMN_CLOCK:
 		snprintf(figure.text, sizeof(figure.text), "%02u:%02u:%02u.%03u", ms / 3600000,
 			 ms / 60000 % 60, ms / 1000 % 60, ms % 1000);
 		return figure;
 	default:
-		snprintf(figure.text, sizeof(figure.text), "%" PRIu64, cell.number);
-		return figure;
+		return decimal(cell.number, 0, "");
 	}
 }
 
