@@ -126,6 +126,10 @@ static int scanned_fork(struct state *state, const struct body_task *body)
 	if (task_has_exited(task))
 		tasks_revive(task);
 	task->scan = state->scan;
+	/* The thread is not exiting, so any sign of an end was of an earlier owner of the number.
+	 */
+	task->leader->process.ending = false;
+	task->leader->process.status = -1;
 	if (!task->public.start_ns) {
 		task->public.ppid = body->ppid;
 		task->public.ptid = body->ptid;
@@ -141,6 +145,8 @@ int life_fork(struct state *state, const struct record *record)
 	/* Tasks outside our pid namespace all have the number 0. */
 	if (body->pid <= 0 || body->tid <= 0)
 		return 0;
+	if (state->tasks.early_pid == body->pid)
+		state->tasks.early_pid = 0;
 	if (record->scanned)
 		return scanned_fork(state, body);
 

@@ -85,6 +85,9 @@ int text_width(const char *text)
 	mbstate_t state = {};
 	int width = 0;
 
+	/* Nearly all text is ASCII, for which the C library is many times slower. */
+	for (; *text >= ' ' && *text < 0x7f; text++)
+		width++;
 	for (size_t left = strlen(text), size; left; left -= size, text += size) {
 		wchar_t character;
 

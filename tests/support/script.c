@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util.h"
+
+static const char *name_of(enum sbmon_kind kind)
+{
+	static const char *const names[] = { "load", "unload", "fork",	"exec", "comm",
+					     "exit", "mkdir",  "rmdir", "move", "adopt" };
+
+	return names[__builtin_ctz(kind / SBMON_BPF_LOAD)];
+}
+
+static void keep(const struct sbmon_event *event, void *context)
+{
+	FILE *to = ((struct script *)context)->events;
+
+	if (event->flags & SBMON_UNTARGETED)
+		return;
+	fprintf(to, "%s%s%s", ftell(to) ? ", " : "", event->flags & SBMON_SCANNED ? "scanned " : "",
+		name_of(event->kind));
+	if (event->task)
+		fprintf(to, " %d/%d", event->task->pid, event->task->tid);
+	if (event->cgroup)
+		fprintf(to, " %s", event->cgroup->path);
+	if (event->prog)
+		fprintf(to, " %u %s by %d", event->prog->id, event->prog->name, event->prog->pid);
+	if (event->kind == SBMON_EXEC)
+		fprintf(to, " %s from %d", event->exec->path ?: "?", event->exec->old_tid);
+	if (event->kind == SBMON_EXIT && event->exit->last)
+		fprintf(to, " last %d", event->exit->status);
+}
+
+static void script_free(void *context)
+{
+	struct script *script = context;
+
+	state_release(&script->state);
+	fclose(script->events);
+	free(script->text);
+}
+
+struct script *script_new(bool lifecycle, const struct sbmon_target *target)
+{
+	struct perf_event_attr attr = { .sample_type = LIVE_SAMPLE_TYPE,
+					.sample_id_all = 1,
+					.mmap = !lifecycle };
+	struct script *script = allocate(sizeof(*script));
+	struct note_mode mode = { lifecycle ? NOTE_MODE_LIFECYCLE : 0 };
+	struct evsel *evsel;
+
+	script->events = open_memstream(&script->text, &script->size);
+	defer(script_free, script);
+	script->state.sink = keep;
+	script->state.sink_context = script;
+	script->state.sink_mask =
+		SBMON_BPF_EVENTS | SBMON_TASK_EVENTS | SBMON_CGROUP_EVENTS | SBMON_ADOPT;
+	script->state.evsels.own = true;
+	assert_ok(evsels_add(&script->state.evsels, &attr, sizeof(attr), &evsel));
+	if (target)
+		assert_ok(target_parse(&script->state.target, target));
+	play_note(script, NOTE_MODE, &mode, sizeof(mode));
+	return script;
+}
+
+char *script_events(struct script *script)
+{
+	char *events;
+
+	fflush(script->events);
+	events = format("%.*s", (int)script->size, script->text);
+	rewind(script->events);
+	return events;
+}
+
+static void apply(struct script *script, const void *header)
+{
+	struct record record;
+
+	assert_ok(record_decode(&script->state.evsels, header, &record));
+	assert_ok(state_apply(&script->state, &record));
+}
+
+void play_record(struct script *script, uint32_t type, uint16_t misc, const void *body, size_t size,
+		 const char *name)
+{
+	uint64_t words[128] = {};
+	struct perf_event_header *header = (void *)words;
+	char *end = mempcpy(header + 1, body, size);
+
+	if (name)
+		end = (char *)memcpy(end, name, strlen(name) + 1) + ALIGN8(strlen(name) + 1);
+	script->stamp.time++;
+	end = mempcpy(end, &script->stamp, sizeof(script->stamp));
+	*header = (struct perf_event_header){ type, misc, end - (char *)words };
+	apply(script, header);
+}
+
+void play_note(struct script *script, uint32_t kind, const void *body, size_t size)
+{
+	uint64_t words[128] = {};
+	struct note *note = (void *)words;
+	struct stamp *stamp = &script->stamp;
+
+	*note = (struct note){ { RECORD_NOTE, 0, sizeof(*note) + ALIGN8(size) },
+			       NOTE_MAGIC,
+			       kind,
+			       stamp->pid,
+			       stamp->tid,
+			       ++stamp->time,
+			       stamp->cpu,
+			       size };
+	memcpy(note + 1, body, size);
+	apply(script, note);
+}
+
+void play_fork(struct script *script, int32_t ppid, int32_t pid, int32_t tid)
+{
+	struct body_task body = { .pid = pid, .tid = tid, .ppid = ppid, .ptid = ppid };
+
+	play_record(script, PERF_RECORD_FORK, 0, &body, sizeof(body), NULL);
+}
+
+void play_comm(struct script *script, int32_t pid, int32_t tid, const char *comm, bool exec)
+{
+	struct body_comm body = { .pid = pid, .tid = tid };
+
+	play_record(script, PERF_RECORD_COMM, exec ? PERF_RECORD_MISC_COMM_EXEC : 0, &body,
+		    sizeof(body), comm);
+}
+
+void play_exit(struct script *script, int32_t pid, int32_t tid)
+{
+	struct body_task body = { .pid = pid, .tid = tid };
+
+	play_record(script, PERF_RECORD_EXIT, 0, &body, sizeof(body), NULL);
+}
+
+void play_exec_note(struct script *script, int32_t pid, const char *path)
+{
+	script->stamp.pid = script->stamp.tid = pid;
+	play_note(script, NOTE_EXEC, path, strlen(path) + 1);
+}
+
+void play_status(struct script *script, int32_t pid, int status)
+{
+	script->stamp.pid = script->stamp.tid = pid;
+	play_note(script, NOTE_STATUS, &status, sizeof(status));
+}
+
+void play_cgroup(struct script *script, uint64_t id, const char *path)
+{
+	play_record(script, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
+}
+
+void play_move(struct script *script, int32_t pid, uint64_t id)
+{
+	struct note_cgroup_move move = {
+		.id = id, .pid = pid, .tid = pid, .flags = NOTE_MOVE_PROCESS
+	};
+
+	play_note(script, NOTE_CGROUP_MOVE, &move, sizeof(move));
+}
+
+void play_prog(struct script *script, uint32_t id, const char *name, bool load)
+{
+	struct body_ksymbol symbol = { .address = id,
+				       .size = 1,
+				       .type = PERF_RECORD_KSYMBOL_TYPE_BPF };
+	struct body_bpf event = { .type = load ? PERF_BPF_EVENT_PROG_LOAD :
+						 PERF_BPF_EVENT_PROG_UNLOAD,
+				  .id = id };
+
+	if (name)
+		play_record(script, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol),
+			    format("bpf_prog_0000000000000000_%s", name));
+	play_record(script, PERF_RECORD_BPF_EVENT, 0, &event, sizeof(event), NULL);
+}
+
+void play_scan_begin(struct script *script)
+{
+	script->stamp.cpu = CPU_SCANNED;
+	play_note(script, NOTE_SCAN_BEGIN, "", 0);
+}
+
+void play_scan_passed(struct script *script)
+{
+	script->stamp.cpu = 0;
+}
+
+void play_scan_end(struct script *script)
+{
+	struct note_scan_end end = {};
+
+	play_note(script, NOTE_SCAN_END, &end, sizeof(end));
+	play_scan_passed(script);
+}
+
+void play_found_task(struct script *script, int32_t ppid, int32_t pid, int32_t tid,
+		     const char *comm)
+{
+	play_fork(script, ppid, pid, tid);
+	play_comm(script, pid, tid, comm, false);
+}
