@@ -171,7 +171,7 @@ int scan(struct live *live)
 	struct sbmon *mon = live->source.mon;
 	struct scan scan = { .live = live, .stamp = { .time = live_now(mon), .cpu = CPU_SCANNED } };
 	struct note_scan_end end = {};
-	uint64_t now;
+	uint64_t unqueued = live->unqueued, now;
 	int missed, error;
 
 	live->scan_due = live->scan_lacks_progs = false;
@@ -181,14 +181,22 @@ int scan(struct live *live)
 	error = missed < 0	  ? missed :
 		scan_tasks(&scan) ?:
 				    call_features(live, scan, scan.stamp.time);
+	now = live_now(mon);
+	live->next_scan = now + SCAN_MIN_GAP_NS + 9 * (now - scan.stamp.time);
+
+	/* The end of a scan that has gaps would sweep away the living. A later one will do. */
+	if (!error && live->unqueued != unqueued)
+		error = fail_no_memory();
+	if (error == -ENOMEM && live->opened) {
+		live_rescan(mon);
+		return live_drain(mon);
+	}
 	if (error)
 		return error;
 
 	end.flags = live->scan_lacks_progs ? NOTE_SCAN_NO_PROGS : 0;
 	live_note(mon, NULL, NOTE_SCAN_END, &end, sizeof(end));
 	live_note_loss(mon, SBMON_LOSS_CGROUPS, missed);
-	now = live_now(mon);
-	live->next_scan = now + SCAN_MIN_GAP_NS + 9 * (now - scan.stamp.time);
 	return live_drain(mon);
 }
 
