@@ -49,6 +49,37 @@ struct binary *binaries_get(struct binaries *binaries, const struct note_binary 
 	return binary ?: binary_new(binaries, whole, size);
 }
 
+struct contents *binaries_contents(struct binaries *binaries, struct binary *binary)
+{
+	struct contents wanted = { .key.fileless = binary }, *contents;
+	struct elf_file file;
+
+	if (binary->contents)
+		return binary->contents;
+	if (!binary_open(binary, &binary->witness, &file)) {
+		wanted.key.device = file.status.st_dev;
+		wanted.key.inode = file.status.st_ino;
+		wanted.key.changed_ns =
+			file.status.st_ctim.tv_sec * NSEC_PER_SEC + file.status.st_ctim.tv_nsec;
+		wanted.key.fileless = NULL;
+		elf_file_close(&file);
+	}
+	HASH_FIND(hh, binaries->by_file, &wanted.key, sizeof(wanted.key), binary->contents);
+	if (binary->contents)
+		return binary->contents;
+
+	contents = malloc(sizeof(*contents));
+	if (!contents)
+		return NULL;
+	*contents = wanted;
+	HASH_ADD(hh, binaries->by_file, key, sizeof(contents->key), contents);
+	if (hash_added(contents))
+		binary->contents = contents;
+	else
+		free(contents);
+	return binary->contents;
+}
+
 int binaries_add_debug_dir(struct binaries *binaries, const char *directory)
 {
 	struct search *search = &binaries->search;
@@ -68,13 +99,19 @@ static void binary_free(struct binary *binary)
 	if (binary->pinned_fd >= 0)
 		close(binary->pinned_fd);
 	table_release(&binary->noted);
-	table_release(&binary->loaded);
-	lines_free(binary->lines);
 	free(binary);
+}
+
+static void contents_free(struct contents *contents)
+{
+	table_release(&contents->table);
+	lines_free(contents->lines);
+	free(contents);
 }
 
 void binaries_release(struct binaries *binaries)
 {
+	hash_destroy(binaries->by_file, contents_free);
 	hash_destroy(binaries->by_key, binary_free);
 	for (size_t i = 0; i < binaries->search.nr_debug_dirs; i++)
 		free(binaries->search.debug_dirs[i]);

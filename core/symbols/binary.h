@@ -36,6 +36,19 @@ struct kernel_image {
 	uint64_t anchor_address;
 };
 
+/* What has been read of a binary. Those that lead to one file share it, however many they are. */
+struct contents {
+	struct {
+		uint64_t device, inode, changed_ns;
+		const struct binary *fileless; /* in their place */
+	} key;
+	struct table table;
+	struct lines *lines;
+	bool has_table, has_lines;
+	bool unavailable;
+	UT_hash_handle hh;
+};
+
 struct binary {
 	const struct search *search;
 	const char *path;
@@ -51,21 +64,25 @@ struct binary {
 	/* The rest is for the sideband thread. */
 	struct witness witness; /* of its first frame */
 	bool has_mapping;
-	struct table noted, loaded;
-	bool has_notes, has_loaded, unavailable, has_lines;
-	struct lines *lines;
+	struct table noted;
+	bool has_notes;
+	struct contents *contents; /* NULL until a name is needed that no note has */
 	UT_hash_handle hh;
 	struct note_binary key; /* the path follows */
 };
 
 struct binaries {
 	struct binary *by_key;
+	struct contents *by_file;
 	struct search search;
 };
 
 /* Finds or adds it. NULL if out of memory. */
 struct binary *binaries_get(struct binaries *binaries, const struct note_binary *key,
 			    const char *path);
+/* NULL if out of memory. */
+struct contents *binaries_contents(struct binaries *binaries, struct binary *binary);
+
 int binaries_add_debug_dir(struct binaries *binaries, const char *directory);
 void binaries_release(struct binaries *binaries);
 

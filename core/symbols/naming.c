@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <sbmon/profile.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,25 +27,41 @@ static int load_left_map(struct table *table, const char *path)
 	return error;
 }
 
-static int load(const struct symbols *symbols, struct binary *binary)
+static int load(const struct symbols *symbols, const struct binary *binary, struct table *table)
 {
 	const struct search *search = binary->search;
 
 	switch (binary->key.kind) {
 	case BINARY_KERNEL:
-		return load_kernel_symbols(&binary->loaded, search,
+		return load_kernel_symbols(table, search,
 					   search->proc_fd < 0 ? &symbols->image : NULL);
 	case BINARY_JIT:
 		if (binary->pinned_fd >= 0)
-			return load_jit_symbols(&binary->loaded, binary->pinned_fd);
-		return symbols->foreign ? load_left_map(&binary->loaded, binary->path) : -ENOENT;
+			return load_jit_symbols(table, binary->pinned_fd);
+		return symbols->foreign ? load_left_map(table, binary->path) : -ENOENT;
 	default:
-		return load_elf_symbols(&binary->loaded, binary, &binary->witness);
+		return load_elf_symbols(table, binary, &binary->witness);
 	}
 }
 
+/* NULL if out of memory. */
+static struct table *loaded_table(struct symbols *symbols, struct binary *binary)
+{
+	struct contents *contents = binaries_contents(&symbols->binaries, binary);
+
+	if (contents && !contents->has_table) {
+		int error = load(symbols, binary, &contents->table);
+
+		if (error == -ENOMEM)
+			return NULL;
+		contents->has_table = true;
+		contents->unavailable = error;
+	}
+	return contents ? &contents->table : NULL;
+}
+
 /* *@name is NULL if there is none. Only a lack of memory is a failure. */
-static int find_name(const struct symbols *symbols, const struct place *place, const char **name)
+static int find_name(struct symbols *symbols, const struct place *place, const char **name)
 {
 	struct binary *binary = place->binary;
 	struct table *table = &binary->noted;
@@ -55,27 +72,20 @@ static int find_name(const struct symbols *symbols, const struct place *place, c
 		return 0;
 	}
 	symbol = table_find(table, place->offset, place->returns);
-	if (!symbol && !binary->has_loaded) {
-		int error = load(symbols, binary);
-
-		if (error == -ENOMEM)
-			return fail_no_memory();
-		binary->has_loaded = true;
-		binary->unavailable = error;
-	}
 	if (!symbol) {
-		table = &binary->loaded;
+		table = loaded_table(symbols, binary);
+		if (!table)
+			return fail_no_memory();
 		symbol = table_find(table, place->offset, place->returns);
 	}
 	*name = symbol ? table_name(table, symbol) : NULL;
 	return 0;
 }
 
-static int describe(const struct symbols *symbols, const struct place *place,
-		    struct sbmon_frame *named)
+static int describe(struct symbols *symbols, const struct place *place, struct sbmon_frame *named)
 {
 	const struct binary *binary = place->binary;
-	const char *name = NULL;
+	const char *name = sbmon_frame_mark(place->offset);
 	int error = binary ? find_name(symbols, place, &name) : 0;
 
 	if (error)
@@ -89,25 +99,30 @@ static int describe(const struct symbols *symbols, const struct place *place,
 		return 0;
 
 	named->binary = binary->path;
-	if (binary->key.kind == BINARY_KSYMBOL)
-		named->binary =
-			strncmp(binary->path, "bpf_", strlen("bpf_")) ? "[kernel]" : "[bpf]";
+	if (name && binary->key.kind == BINARY_KSYMBOL)
+		named->binary = strncmp(name, "bpf_", strlen("bpf_")) ? "[kernel]" : "[bpf]";
 	named->build_id = binary->build_id.size ? binary->build_id_hex : NULL;
 	/* With notes, the recorder had the file and found no name in it either. */
-	named->unavailable = !name && binary->unavailable && !binary->has_notes;
+	named->unavailable = !name && binary->contents->unavailable && !binary->has_notes;
 	return 0;
 }
 
-static size_t find_lines(const struct place *place, struct source_line found[MAX_INLINED])
+static size_t find_lines(struct symbols *symbols, const struct place *place,
+			 struct source_line found[MAX_INLINED])
 {
-	struct binary *binary = place->binary;
+	struct contents *contents;
 
-	if (!binary || place->kernel)
+	if (!place->binary || place->kernel)
 		return 0;
-	if (!binary->has_lines)
-		binary->lines = lines_open(binary);
-	binary->has_lines = true;
-	return binary->lines ? lines_find(binary->lines, place->offset - place->returns, found) : 0;
+	contents = binaries_contents(&symbols->binaries, place->binary);
+	if (!contents)
+		return 0;
+	if (!contents->has_lines)
+		contents->lines = lines_open(place->binary);
+	contents->has_lines = true;
+	return contents->lines ?
+		       lines_find(contents->lines, place->offset - place->returns, found) :
+		       0;
 }
 
 /* The first borrows its function's name, and those that are inlined own theirs. */
@@ -119,10 +134,10 @@ static void free_with_lines(struct sbmon_frame *chain)
 	free(chain);
 }
 
-static int add_lines(struct frame *frame)
+static int add_lines(struct symbols *symbols, struct frame *frame)
 {
 	struct source_line found[MAX_INLINED];
-	size_t count = find_lines(&frame->place, found);
+	size_t count = find_lines(symbols, &frame->place, found);
 	struct sbmon_frame *chain = calloc(count ?: 1, sizeof(*chain));
 
 	if (!chain)
@@ -157,7 +172,7 @@ int frame_name(struct symbols *symbols, struct frame *frame, bool with_lines,
 	if (!frame->named->function)
 		error = describe(symbols, &frame->place, frame->named);
 	if (!error && with_lines && !frame->with_lines)
-		error = add_lines(frame);
+		error = add_lines(symbols, frame);
 	if (frame->with_lines) {
 		frame->with_lines->function = frame->named->function;
 		frame->with_lines->unavailable = frame->named->unavailable;

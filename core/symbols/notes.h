@@ -5,8 +5,9 @@
 
 #include "note.h"
 
-/* A struct note_binary, its path, and then any number of struct note_symbol. */
+/* Its body is a struct note_binary, a path, and then any number of struct note_symbol. */
 #define NOTE_SYMBOLS NOTE_KIND(NOTE_FAMILY_SYMBOLS, 1)
+#define NOTE_CHANGED NOTE_KIND(NOTE_FAMILY_SYMBOLS, 2)
 
 enum binary_kind {
 	BINARY_FILE,
@@ -24,7 +25,17 @@ struct note_binary {
 	__u32 major, minor;
 	__s32 pid; /* of JIT code */
 	__u64 inode;
-	__u64 version; /* the inode's generation, or when the JIT's address space began */
+	__u64 version;	  /* the inode's generation, or when the JIT's address space began */
+	__s64 changed_ns; /* from the note below; 0 without one */
+};
+
+/*
+ * Comes just before the mapping of a file that has no build id and was written
+ * during the run. Writing over a file changes nothing that the mapping tells.
+ */
+struct note_changed {
+	__u64 inode;
+	__s64 changed_ns; /* since the epoch */
 };
 
 /* Like the path, a name ends with a NUL and is filled up to a multiple of 8 bytes. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <sbmon/profile.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +60,9 @@ static int look_up(struct symbols *symbols, const struct address_space *where, u
 			       .kernel = where == &symbols->ksymbols,
 			       .returns = returns };
 
-	if (mapping) {
+	if (sbmon_frame_mark(address)) {
+		place = (struct place){ .offset = address };
+	} else if (mapping) {
 		place.binary = mapping->binary;
 		place.offset = address - mapping->start + mapping->offset;
 		if (!place.binary->witness.pid && !place.kernel)
@@ -93,25 +96,18 @@ static inline int push(struct symbols *symbols, const struct address_space *wher
 	return 0;
 }
 
-int stacks_resolve(struct symbols *symbols, const struct sbmon_event *event)
+static int push_chain(struct symbols *symbols, const struct address_space *process,
+		      const struct sbmon_sample *sample, bool with_user)
 {
-	const struct address_space *process =
-		symbols_address_space(symbols, event->task->pid) ?: &nowhere;
-	const struct sbmon_sample *sample = event->sample;
 	const struct address_space *where = sample->ip >> 63 ? &symbols->ksymbols : process;
-	struct stacks *stacks = &symbols->stacks;
 	bool returns = false;
 	int error = 0;
-
-	stacks->recent = stacks->recent ?: calloc(RECENT_SIZE, sizeof(*stacks->recent));
-	if (!stacks->recent || array_reserve(&stacks->ids, &stacks->ids_capacity,
-					     sample->callchain_size + 1, sizeof(*stacks->ids)))
-		return fail_no_memory();
-	stacks->depth = 0;
 
 	for (uint32_t i = 0; !error && i < sample->callchain_size; i++) {
 		uint64_t address = sample->callchain[i];
 
+		if (address == PERF_CONTEXT_USER && !with_user)
+			break;
 		if (address >= PERF_CONTEXT_MAX) {
 			where = address == PERF_CONTEXT_USER ? process : &nowhere;
 			if (address == PERF_CONTEXT_KERNEL)
@@ -122,6 +118,46 @@ int stacks_resolve(struct symbols *symbols, const struct sbmon_event *event)
 			returns = true;
 		}
 	}
+	return error;
+}
+
+/* "perf record --call-graph dwarf" leaves this to its readers. */
+static int push_unwound(struct symbols *symbols, const struct address_space *process,
+			const struct sbmon_sample *sample)
+{
+	struct unwind_input input = { .space = process->space,
+				      .registers = sample->user_regs,
+				      .register_mask = sample->source->attr->sample_regs_user,
+				      .stack = sample->user_stack,
+				      .stack_size = sample->user_stack_size };
+	struct unwind_result result;
+	int error = 0;
+
+	unwind(&symbols->stacks.unwinder, &input, &result);
+	for (size_t i = 0; !error && i < result.count; i++)
+		error = push(symbols, process, result.frames[i], i);
+	return error || result.whole ? error : push(symbols, &nowhere, SBMON_FRAME_CUT, false);
+}
+
+int stacks_resolve(struct symbols *symbols, const struct sbmon_event *event)
+{
+	const struct address_space *process =
+		symbols_address_space(symbols, event->task->pid) ?: &nowhere;
+	const struct sbmon_sample *sample = event->sample;
+	bool unwinds = symbols->foreign && sample->user_regs && sample->user_stack;
+	struct stacks *stacks = &symbols->stacks;
+	int error;
+
+	stacks->recent = stacks->recent ?: calloc(RECENT_SIZE, sizeof(*stacks->recent));
+	if (!stacks->recent ||
+	    array_reserve(&stacks->ids, &stacks->ids_capacity,
+			  sample->callchain_size + UNWIND_MAX_FRAMES + 1, sizeof(*stacks->ids)))
+		return fail_no_memory();
+	stacks->depth = 0;
+
+	error = push_chain(symbols, process, sample, !unwinds);
+	if (!error && unwinds)
+		error = push_unwound(symbols, process, sample);
 	if (error || stacks->depth || !sample->ip || sample->ip >= PERF_CONTEXT_MAX)
 		return error;
 	return push(symbols, sample->ip >> 63 ? &symbols->ksymbols : process, sample->ip, false);
@@ -173,6 +209,7 @@ void stacks_release(struct stacks *stacks)
 {
 	hash_destroy(stacks->by_place, frame_free);
 	hash_destroy(stacks->by_frames, free);
+	unwinder_release(&stacks->unwinder);
 	free(stacks->frames);
 	free(stacks->recent);
 	free(stacks->ids);

@@ -120,6 +120,8 @@ static struct binary *file_of(struct symbols *symbols, const struct sbmon_event 
 		key.minor = mmap->minor;
 		key.inode = mmap->inode;
 		key.version = symbols->generation;
+		key.changed_ns =
+			symbols->changed.inode == mmap->inode ? symbols->changed.changed_ns : 0;
 	}
 	binary = binaries_get(&symbols->binaries, &key, mmap->path);
 	if (binary && !binary->has_mapping) {
@@ -246,14 +248,11 @@ static int add_noted(struct binary *binary, const struct record *record, size_t 
 	return error;
 }
 
-static int symbols_note(struct state *state, void *self, const struct record *record)
+static int apply_symbols(struct symbols *symbols, const struct record *record)
 {
 	const char *path = record_string(record, sizeof(struct note_binary));
-	struct symbols *symbols = self;
 	struct binary *binary;
 
-	if (record->note != NOTE_SYMBOLS || !symbols->enabled)
-		return 0;
 	if (!path)
 		return record_malformed(record);
 	binary = binaries_get(&symbols->binaries, record->body, path);
@@ -261,6 +260,18 @@ static int symbols_note(struct state *state, void *self, const struct record *re
 		return fail_no_memory();
 	binary->has_notes = true;
 	return add_noted(binary, record, sizeof(struct note_binary) + ALIGN8(strlen(path) + 1));
+}
+
+static int symbols_note(struct state *state, void *self, const struct record *record)
+{
+	struct symbols *symbols = self;
+
+	if (record->note == NOTE_CHANGED && record->size < sizeof(symbols->changed))
+		return record_malformed(record);
+	if (record->note == NOTE_CHANGED)
+		memcpy(&symbols->changed, record->body, sizeof(symbols->changed));
+	return record->note == NOTE_SYMBOLS && symbols->enabled ? apply_symbols(symbols, record) :
+								  0;
 }
 
 static void symbols_release(void *self)

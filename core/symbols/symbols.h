@@ -34,6 +34,7 @@ struct symbols {
 	bool enabled; /* a note alone brings it to life, too late and for nobody */
 	bool foreign;
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
+	struct note_changed changed;  /* the latest */
 	struct listed_id *listed_ids; /* a foreign file's, by path */
 	int64_t dump_wall_ns;	      /* when the file was last written; 0 if unknown */
 };

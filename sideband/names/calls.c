@@ -26,13 +26,10 @@ static int track(struct sbmon *mon, void *argument)
 	const struct sbmon_symbols_opts *opts = argument;
 	const char *input = handle_opts(mon)->input;
 	struct symbols *symbols;
-	int error;
+	int error = 0;
 
 	if (handle_state(mon)->begun)
 		return fail(-EBUSY, "sbmon_track_symbols() must come before sbmon_start()");
-	error = input ? 0 : names_add(mon);
-	if (error)
-		return error;
 	symbols = symbols_enable(handle_state(mon));
 	if (!symbols)
 		return fail_no_memory();
@@ -45,8 +42,11 @@ static int track(struct sbmon *mon, void *argument)
 int sbmon_track_symbols(struct sbmon *mon, const struct sbmon_symbols_opts *opts)
 {
 	struct sbmon_symbols_opts ours;
+	int error = copy_opts(&ours, sizeof(ours), opts);
 
-	return copy_opts(&ours, sizeof(ours), opts) ?: handle_call(mon, track, &ours);
+	if (!error && !handle_opts(mon)->input)
+		error = handle_configurable(mon, __func__) ?: names_add(mon);
+	return error ?: handle_call(mon, track, &ours);
 }
 
 int sbmon_sample_stack(struct sbmon *mon, const struct sbmon_event *event,

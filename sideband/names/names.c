@@ -8,7 +8,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "jit_map.h"
@@ -38,6 +40,7 @@ struct names {
 	struct origin *origins;
 	size_t frames_seen;
 	rlim_t pins_left;
+	struct timespec began;
 	size_t note_size;
 	_Alignas(8) char note[NOTE_MAX_BODY];
 };
@@ -153,6 +156,29 @@ static int on_event(const struct sbmon_event *event, void *names)
 	return error == -ENOMEM ? 0 : error;
 }
 
+static int64_t ns_of(const struct timespec *time)
+{
+	return time->tv_sec * (int64_t)NSEC_PER_SEC + time->tv_nsec;
+}
+
+static int names_peek(struct sbmon *mon, void *self, const struct record *record)
+{
+	struct stamp stamp = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
+	int64_t mapped_ns = (int64_t)record->time + handle_state(mon)->clock.wall_offset_ns;
+	const struct names *names = self;
+	struct note_changed note;
+	struct sbmon_mmap mmap;
+	struct stat status;
+
+	if (record_decode_mmap(record, &mmap) || !mmap.inode || stat(mmap.path, &status) ||
+	    status.st_ino != mmap.inode || ns_of(&status.st_ctim) < ns_of(&names->began))
+		return 0;
+	/* If it has changed again since, what was mapped is a version of its own. */
+	note = (struct note_changed){ mmap.inode, MIN(ns_of(&status.st_ctim), mapped_ns) };
+	live_note(mon, &stamp, NOTE_CHANGED, &note, sizeof(note));
+	return 0;
+}
+
 static void note_append(struct names *names, const void *fixed, size_t fixed_size, const char *text)
 {
 	char *at = names->note + names->note_size;
@@ -253,6 +279,7 @@ static int names_prepare(struct sbmon *mon, void *self)
 
 	if (error)
 		return error;
+	clock_gettime(CLOCK_REALTIME_COARSE, &names->began);
 	names->pins_left = getrlimit(RLIMIT_NOFILE, &files) ? 0 : files.rlim_cur / PIN_SHARE;
 	return kernel && want(names, kernel) ? 0 : fail_no_memory();
 }
@@ -275,6 +302,8 @@ static void names_release(void *self)
 
 static const struct feature_ops names_ops = {
 	.prepare = names_prepare,
+	.peek_type = PERF_RECORD_MMAP2,
+	.peek = names_peek,
 	.check = names_check,
 	.finish = names_finish,
 	.release = names_release,
