@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -42,15 +43,28 @@ static int configure(struct sbmon *mon, const struct run_options *options)
 	return result < 0 ? result : 0;
 }
 
+/* The file, or else the folder that it would be in, with the name that it would have there. */
+static const char *locate(const char *path, struct stat *info)
+{
+	const char *name = basename(path);
+	char folder[PATH_MAX];
+
+	if (!stat(path, info))
+		return S_ISREG(info->st_mode) ? "" : NULL;
+	snprintf(folder, sizeof(folder), "%.*s.", (int)(name - path), path);
+	return stat(folder, info) ? NULL : name;
+}
+
 bool run_spares_input(const char *input, const char *output)
 {
-	struct stat read, written;
+	struct stat dump, text;
+	const char *dump_name = input && strcmp(input, "-") ? locate(input, &dump) : NULL;
+	const char *text_name = output ? locate(output, &text) : NULL;
 
-	if (!input || !output || stat(input, &read) || stat(output, &written) ||
-	    !S_ISREG(read.st_mode) || read.st_dev != written.st_dev ||
-	    read.st_ino != written.st_ino)
+	if (!dump_name || !text_name || strcmp(dump_name, text_name) ||
+	    dump.st_dev != text.st_dev || dump.st_ino != text.st_ino)
 		return true;
-	complain("%s is both the input and the output: choose another name", output);
+	complain("%s is both the dump and the output: choose another name", output);
 	return false;
 }
 

@@ -28,7 +28,8 @@ uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const
 /* An option that is given twice means both. The result lives as long as the process. */
 void extend_list(const char **list, const char *more, char separator);
 
-/* Complains and returns false if writing to @output would destroy @input. Either may be NULL. */
+/* Complains and returns false if writing to @output would destroy a dump, read or written. Either
+ * may be NULL. */
 bool run_spares_input(const char *input, const char *output);
 
 /* Makes a handle with its target and its dump. Returns an exit status, having complained. */

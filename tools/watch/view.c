@@ -108,6 +108,7 @@ static void show(struct view *view, const struct sbmon_event *event)
 {
 	if (event->kind == SBMON_LOST) {
 		view->lost += event->lost->count;
+		view->overflowed |= event->lost->cause == SBMON_LOSS_RECORDS;
 	} else if (!(event->kind & view->shown)) {
 		return;
 	} else if (!(event->flags & SBMON_SCANNED)) {
@@ -181,7 +182,7 @@ void view_summarize(const struct view *view)
 			out_printf(out, "%" PRIu64 " %s%s, ", view->seen[bit], kinds[bit].noun,
 				   view->seen[bit] == 1 ? "" : "s");
 	out_printf(out, "%" PRIu64 " lost%s\n", view->lost,
-		   view->lost ? " (-m enlarges the rings)" : "");
+		   view->overflowed ? " (-m enlarges the rings)" : "");
 	out_close(out);
 }
 

@@ -120,6 +120,8 @@ static int run(int argc, char **argv)
 		view->quiet = true;
 	watch.run.opts.view = view->shown;
 
+	if (!run_spares_input(watch.run.save.path, view->path))
+		return EXIT_USAGE;
 	status = run_new(&mon, &watch.run) ?: view_open(view, mon, view->shown) ?: run_start(mon);
 	if (!status) {
 		status = run_wait(mon);
