@@ -58,5 +58,10 @@ workloads: $(WORKLOADS)
 test-programs: $(TEST_PROGRAMS) $(WORKLOADS) $(O)/sbmon
 $(LIVE_TESTS) $(GUEST_ONLY_TESTS): | $(WORKLOADS) $(O)/sbmon
 
+.PHONY: demo
+demo: deps
+	@$(MAKE) $(JOBS) all $(O)/tests/workloads/actor
+	@tests/demo $(O)/sbmon $(O)/tests/workloads/actor
+
 include tests/perf.mk tests/check.mk tests/lint.mk
 -include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(wildcard $(O)/tests/depends/*.d)

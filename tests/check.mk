@@ -3,7 +3,7 @@
 
 GUEST_SERIES ?= 6.1 6.12
 GUEST_KERNELS ?= build/guest-kernels
-GUEST_FILES += $(PERF_6_12):/usr/bin/perf
+GUEST_FILES += $(PERF_6_12):/usr/bin/perf /usr/bin/setpriv /usr/bin/unshare
 export O GUEST_KERNELS
 
 # T='tasks targets' selects the programs and bats files of those names.

@@ -259,7 +259,7 @@ static void starts_amid_forks_see_each_task_once(void **state)
 	for (int round = 0; round < (in_guest() ? 3 : 10); round++) {
 		struct monitor *monitor = monitor_start(LIFE | SBMON_SCANNED, NULL, NULL);
 
-		wait_until(count_seen(monitor, .ppid = child->pid, .kind = SBMON_FORK) > 3);
+		wait_until(count_seen(monitor, .ppid = child->pid, .kind = SBMON_FORK) > 5);
 		monitor_stop(monitor);
 		for (size_t i = 0, checked = 0; i < monitor->count && checked < 3; i++) {
 			const struct seen *seen = monitor->events[i];

@@ -23,8 +23,8 @@ clean_up() {
 	local job
 
 	for job in "${BACKGROUND[@]}"; do
-		kill -KILL -- "-$job" 2>/dev/null || true
-	done
+		kill -KILL -- "-$job" && wait "$job" || true
+	done 2>/dev/null
 	[[ ! -e ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
 }
 
@@ -105,4 +105,8 @@ refused() {
 # on_terminal COMMAND: runs a shell command on a terminal, and prints what appears there.
 on_terminal() {
 	TERM=xterm SHELL=/bin/sh script -qec "$1" /dev/null </dev/null
+}
+
+subcommands() {
+	command sbmon --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]\+\) .*/\1/p'
 }
