@@ -148,6 +148,7 @@ on_small_disk() {
 }
 
 @test "a full disk is a failure, and what was written can be read" {
+	# shellcheck disable=SC2016 # for the inner shell
 	run -1 on_small_disk 'timeout 20 sbmon -q --save small/dump -- actor repeat [ name=fill ]
 		status=$?; cp small/dump .; exit $status'
 	contains "$output" 'No space left on device'

@@ -75,17 +75,19 @@ declared_calls() {
 }
 
 @test "each example compiles with pkg-config alone" {
-	for source in "$SOURCE"/Documentation/examples/*.c; do
-		example "$(basename "$source" .c)"
+	for file in "$SOURCE"/Documentation/examples/*.c; do
+		example "$(basename "$file" .c)"
 	done
 }
 
 @test "the watcher example sees a load" {
 	example bpf-watch
-	{
-		wait_until grep -qs watching err
-		actor "load=seen$$"
-	} | ./bpf-watch >out 2>err
+	mkfifo keys
+	background ./bpf-watch <>keys >out 2>err
+	wait_until grep -q watching err
+	actor "load=seen$$"
+	echo >keys
+	wait $!
 	grep -E "^load [0-9]+ seen$$, by process [0-9]+$" out
 }
 

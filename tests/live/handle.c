@@ -156,8 +156,8 @@ static struct sbmon *signalled;
 
 static void on_signal(int number)
 {
-	sbmon_request_stop(
-		signalled); /* NOLINT(bugprone-signal-handler,cert-sig30-c): the promise */
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): that is the promise */
+	sbmon_request_stop(signalled);
 }
 
 static void a_signal_handler_may_ask_to_stop(void **state)

@@ -23,7 +23,7 @@ clean_up() {
 	local job
 
 	for job in "${BACKGROUND[@]}"; do
-		kill -KILL -- "-$job" && wait "$job" || true
+		! kill -KILL -- "-$job" || wait "$job" || true
 	done 2>/dev/null
 	[[ ! -e ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
 }
@@ -59,7 +59,7 @@ make_cgroup() {
 }
 
 remove_cgroups() {
-	find "$CGROUP_FOLDER" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL
+	find "$CGROUP_FOLDER" -name cgroup.procs -exec xargs -r -a {} kill -KILL ';'
 	find "$CGROUP_FOLDER" -depth -type d -delete 2>/dev/null
 }
 

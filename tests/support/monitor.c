@@ -60,32 +60,41 @@ static void copy_exec(struct seen *seen, const struct sbmon_exec *exec)
 	seen->old_tid = exec->old_tid;
 }
 
-static struct seen *flatten(const struct sbmon_event *event)
+static void copy_particulars(struct seen *seen, const struct sbmon_event *event)
 {
-	struct seen seen = { .kind = event->kind,
-			     .flags = event->flags,
-			     .time_ns = event->time_ns,
-			     .cpu = event->cpu };
-
-	if (event->prog)
-		copy_prog(&seen, event->prog);
-	else if (event->task)
-		copy_task(&seen, event->task);
+	if (event->task)
+		copy_task(seen, event->task);
 
 	if (event->cgroup) {
-		seen.id = event->cgroup->id;
-		seen.name = copy_text(event->cgroup->path);
+		seen->id = event->cgroup->id;
+		seen->name = copy_text(event->cgroup->path);
 	} else if (event->kind == SBMON_EXEC) {
-		copy_exec(&seen, event->exec);
+		copy_exec(seen, event->exec);
 	} else if (event->kind == SBMON_COMM) {
-		seen.name = copy_text(event->old_comm);
+		seen->name = copy_text(event->old_comm);
 	} else if (event->kind == SBMON_EXIT) {
-		seen.last = event->exit->last;
-		seen.status = event->exit->status;
+		seen->last = event->exit->last;
+		seen->status = event->exit->status;
 	} else if (event->kind == SBMON_LOST) {
-		seen.lost = event->lost->count;
+		seen->lost = event->lost->count;
 	}
-	return copy_bytes(&seen, sizeof(seen));
+}
+
+static struct seen *flatten(const struct sbmon_event *event)
+{
+	struct seen *seen = calloc(1, sizeof(*seen));
+
+	if (!seen)
+		abort();
+	seen->kind = event->kind;
+	seen->flags = event->flags;
+	seen->time_ns = event->time_ns;
+	seen->cpu = event->cpu;
+	if (event->prog)
+		copy_prog(seen, event->prog);
+	else
+		copy_particulars(seen, event);
+	return seen;
 }
 
 static int on_event(const struct sbmon_event *event, void *context)

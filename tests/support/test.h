@@ -23,6 +23,16 @@
 void fail_test(const char *file, int line, const char *format, ...)
 	__attribute__((format(printf, 3, 4), noreturn));
 
+/* The analyser cannot know that a failed assertion does not return. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_non_null
+#undef assert_in_range
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_trap())
+#define assert_non_null(pointer) assert_true(pointer)
+#define assert_in_range(value, min, max) assert_true((value) >= (min) && (value) <= (max))
+#endif
+
 /* An entry in a list of tests; it cleans up after the test, also if that fails. */
 #define TEST(function) cmocka_unit_test_teardown(function, clean_up)
 
