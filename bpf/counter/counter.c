@@ -13,6 +13,7 @@
 #include "ledger.h"
 #include "lifecycle/lifecycle.h"
 #include "plan.h"
+#include "pmu.h"
 #include "shared.h"
 #include "util.h"
 
@@ -140,6 +141,7 @@ static int use_pmu_maps(const struct plan *plan, struct sbmon_bpf *skeleton)
 			return fail(-errno, "cannot hand a counter to BPF: %m");
 	}
 	skeleton->rodata->count_nr_pmu_events = plan->nr_pmu_events;
+	skeleton->rodata->count_lacks_read_value = plan->nr_pmu_events && !pmu_can_read_value();
 	return 0;
 }
 

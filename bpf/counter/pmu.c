@@ -17,6 +17,18 @@ struct perf_event_attr pmu_attr(const struct named_event *event)
 	return attr;
 }
 
+/* The verifier refuses this program in any case: for its arguments, if it knows the helper. */
+bool pmu_can_read_value(void)
+{
+	static const struct bpf_insn code[] = {
+		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_perf_event_read_value },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+
+	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", code, ARRAY_SIZE(code),
+			     NULL) != -EINVAL;
+}
+
 /* These say nothing about the event. */
 static bool is_fatal(int error)
 {

@@ -19,6 +19,9 @@ int pmu_open(struct pmu_group *group);
 int pmu_reopen(struct pmu_group *group, int cpu);
 void pmu_close(struct pmu_group *group);
 
+/* Whether BPF programs can read an event together with its times. */
+bool pmu_can_read_value(void);
+
 /* The attr that is opened for @event. */
 struct perf_event_attr pmu_attr(const struct named_event *event);
 

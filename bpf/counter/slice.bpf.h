@@ -7,10 +7,9 @@
 #define BPF_COUNTER_SLICE_BPF_H
 
 #include "counter/shared.h"
-#include "object/common.bpf.h"
+#include "pmu.bpf.h"
 
 #define MAX_MOVES 8
-#define SHARE_BITS 24
 
 struct sched_entity___count {
 	__u64 sum_exec_runtime;
@@ -44,7 +43,7 @@ struct cpu {
 	__u64 since;
 	__u64 words[COUNT_MAX_WORDS];
 
-	__u64 readings[COUNT_MAX_WORDS];
+	struct bpf_perf_event_value readings[COUNT_MAX_PMU_EVENTS];
 	struct count_task identity;
 	__u64 part[COUNT_MAX_WORDS];
 	struct move moves[MAX_MOVES];
@@ -68,58 +67,24 @@ struct {
 	__uint(value_size, sizeof(count_blank));
 } sbmon_count_ledger SEC(".maps");
 
-/* A map for each PMU event, since each is shared by itself. A map of maps is slow to fill. */
-/* clang-format off */
-#define FOR_EACH_SLOT(do) \
-	do(0) do(1) do(2) do(3) do(4) do(5) do(6) do(7) do(8) do(9) do(10) do(11) do(12) do(13) \
-	do(14) do(15) do(16) do(17) do(18) do(19) do(20) do(21) do(22) do(23) do(24) do(25) do(26) \
-	do(27) do(28) do(29) do(30) do(31)
-/* clang-format on */
-
-struct pmu_map {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(__u32));
-};
-
-#define DEFINE_MAP(slot) struct pmu_map sbmon_pmu_##slot SEC(".maps");
-FOR_EACH_SLOT(DEFINE_MAP)
-
 static __always_inline __u32 nr_words(void)
 {
 	return COUNT_WORDS(count_nr_pmu_events);
 }
 
-static __noinline void read_event(struct cpu *cpu, void *map, __u32 slot)
-{
-	__u64 *last = &cpu->readings[COUNT_WORDS(slot)], *words = &cpu->words[COUNT_WORDS(slot)];
-	struct bpf_perf_event_value now;
-
-	if (bpf_perf_event_read_value(map, BPF_F_CURRENT_CPU, &now, sizeof(now)))
-		return;
-	cpu->advanced |= (__u32)(now.enabled != last[1]) << slot;
-	/* Otherwise the event has been opened anew, perhaps by another run. */
-	if (now.counter >= last[0] && now.enabled >= last[1] && now.running >= last[2]) {
-		words[0] += now.counter - last[0];
-		words[1] += now.enabled - last[1];
-		words[2] += now.running - last[2];
-	}
-	last[0] = now.counter;
-	last[1] = now.enabled;
-	last[2] = now.running;
-}
-
 /* Brings the time and the PMU events in the words up to date. */
 static __always_inline void read_clocks(struct cpu *cpu)
 {
-	__u64 now = bpf_ktime_get_ns();
+	__u64 now = bpf_ktime_get_ns(), elapsed = now - cpu->since;
 
-	cpu->words[WORD_TIME] += now - cpu->since;
+	cpu->words[WORD_TIME] += elapsed;
 	cpu->since = now;
-#define READ_EVENT(slot)                 \
-	if (count_nr_pmu_events <= slot) \
-		return;                  \
-	read_event(cpu, &sbmon_pmu_##slot, slot);
+#define READ_EVENT(slot)                                                            \
+	if (count_nr_pmu_events <= slot)                                            \
+		return;                                                             \
+	cpu->advanced |= (__u32)read_event(&sbmon_pmu_##slot, &cpu->readings[slot], \
+					   &cpu->words[COUNT_WORDS(slot)], elapsed) \
+			 << slot;
 	FOR_EACH_SLOT(READ_EVENT)
 }
 
@@ -184,7 +149,7 @@ __noinline int count_take_part(struct cpu *cpu, const struct move *move, bool sw
 	if (!cpu || !move)
 		return 0;
 	time = less_by(cpu->words[WORD_TIME], less_by(cpu->since, move->time));
-	share = (time << SHARE_BITS) / (cpu->words[WORD_TIME] | 1);
+	share = share_of(time, cpu->words[WORD_TIME]);
 	cpu->part[WORD_TIME] = time;
 	cpu->part[WORD_SWITCHES] = less_by(cpu->words[WORD_SWITCHES], switched);
 	cpu->part[WORD_MINOR_FAULTS] =
@@ -192,8 +157,7 @@ __noinline int count_take_part(struct cpu *cpu, const struct move *move, bool sw
 	cpu->part[WORD_MAJOR_FAULTS] =
 		less_by(cpu->words[WORD_MAJOR_FAULTS], cpu->major_faults - move->major_faults);
 	for (__u32 i = WORD_PMU; i < nr_words(); i++)
-		cpu->part[i] = (cpu->words[i] >> SHARE_BITS) * share +
-			       ((cpu->words[i] & ((1 << SHARE_BITS) - 1)) * share >> SHARE_BITS);
+		cpu->part[i] = take_share(cpu->words[i], share);
 	for (__u32 i = 0; i < nr_words(); i++)
 		cpu->words[i] -= cpu->part[i];
 	return 0;
