@@ -163,7 +163,7 @@ static int parse_group(struct named_events *events, const char **text)
 	size_t leader = events->count, length;
 	int error = 0;
 
-	if (!close || close == at)
+	if (!close || close == at || memchr(at, '{', close - at))
 		return fail_braces(*text);
 	length = strcspn(close + 1, BLANKS ",");
 	snprintf(modifiers, sizeof(modifiers), "%.*s", (int)length, close + 1);

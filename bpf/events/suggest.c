@@ -66,7 +66,8 @@ int fail_unknown_event(const char *devices, const char *name)
 	generic_list(consider, &nearest);
 	sysfs_list(devices, consider, &nearest);
 	vendor_list(consider, &nearest);
-	if (nearest.count)
+	/* A known name with a bad ending is near to that name. */
+	if (nearest.count && !strchr(name, ':'))
 		return fail(-EINVAL, "there is no event '%s': did you mean %s?", name,
 			    nearest.names);
 	if (strchr(name, ':'))
