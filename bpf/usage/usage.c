@@ -161,15 +161,15 @@ static const struct feature_ops usage_ops = {
 	.release = usage_release,
 };
 
-int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *theirs)
+int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *opts)
 {
-	struct sbmon_usage_opts opts;
+	struct sbmon_usage_opts ours;
 	struct meter *meter;
-	int error = handle_configurable(mon, __func__) ?: copy_opts(&opts, sizeof(opts), theirs);
+	int error = handle_configurable(mon, __func__) ?: copy_opts(&ours, sizeof(ours), opts);
 
 	if (error)
 		return error;
-	if (opts.flags & ~(uint64_t)SBMON_USAGE_TIES)
+	if (ours.flags & ~(uint64_t)SBMON_USAGE_TIES)
 		return fail(-EINVAL, "an option is unknown to libsbmon %s", sbmon_version());
 	if (live_find_feature(mon, &usage_ops))
 		return fail(-EALREADY, "%s() may be called only once", __func__);
@@ -180,6 +180,6 @@ int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *theirs)
 	meter->mon = mon;
 	meter->timing_fd = -1;
 	meter->maps.period = 1;
-	meter->with_ties = opts.flags & SBMON_USAGE_TIES;
+	meter->with_ties = ours.flags & SBMON_USAGE_TIES;
 	return live_add_feature(mon, &usage_ops, meter);
 }

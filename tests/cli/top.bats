@@ -141,7 +141,7 @@ json_stop() {
 	open_top sbmon top -d 0.1 -f "t$$"
 	wait_until line_shows 4 "^ *$ID t$$ +sock.* filt.* UNIX.*[0-9] +[▁▂▃▄▅▆▇█]{5}$"
 	line_shows 3 '^ *ID NAME +TYPE +OWNER +ATTA.* AGE MAPS RUN/S +MEAN CPU% TREND$'
-	line_shows 17 "^t$$  socket_filter  filters\[$FILTERS\]  UNIX"
+	line_shows 17 "^> t$$  socket_filter  filters\[$FILTERS\]  UNIX"
 	line_shows 24 '\? help'
 
 	term resize-window -x 132 -y 40

@@ -112,7 +112,7 @@ void summary_text(const struct frame *frame, enum tab tab, char *text, size_t si
 
 	if (tab == TAB_PROGRAMS)
 		snprintf(text, size,
-			 "%zu program%s: %s%% of a CPU, %s runs/s, %s in maps; sbmon's own: %s%%",
+			 "%zu program%s: %s%% of a CPU, %s runs/s, %s in maps; top's own: %s%%",
 			 count, count == 1 ? "" : "s",
 			 FIGURE(COLUMN_PERCENT, real, percent_of(summary->run_ns, interval)),
 			 FIGURE(COLUMN_RATE, real, per_second(summary->runs, interval)),

@@ -79,8 +79,8 @@ static void draw_row(const struct grid *grid, int y, const struct row *row, bool
 /* A narrow list cuts names, so the chosen row's are spelled out. */
 static void draw_names(const struct layout *layout, int y, const struct row *row)
 {
-	terminal_style(STYLE_TITLE);
-	for (int i = 0, x = 0; i < layout->nr_columns; i++) {
+	terminal_style(STYLE_PLAIN);
+	for (int i = 0, x = terminal_say(y, 0, "> "); i < layout->nr_columns; i++) {
 		const struct column *column = &layout->columns[i];
 		const char *text = row->cells[i].text;
 
