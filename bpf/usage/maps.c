@@ -92,17 +92,20 @@ uint64_t map_sizes_end_round(struct map_sizes *sizes)
 {
 	struct map_size *map, *next;
 	uint64_t bytes = 0;
+	uint32_t kept = 0;
 
 	HASH_ITER(hh, sizes->by_id, map, next) {
 		if (map->round == sizes->round) {
 			bytes += map->bytes;
+			kept++;
 			continue;
 		}
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow uthash's head. */
 		HASH_DELETE(hh, sizes->by_id, map);
 		free(map);
 	}
 	sizes->round++;
-	sizes->period = 1 + HASH_COUNT(sizes->by_id) / RENEWALS;
+	sizes->period = 1 + kept / RENEWALS;
 	return bytes;
 }
 

@@ -225,7 +225,11 @@ scrape_lacks() {
 }
 
 @test "clients that never read the answer delay nothing" {
-	filters_start "s$$" 4000
+	# Long names make an answer that the sockets' buffers cannot hold.
+	make_cgroup
+	long=$(printf '%0200d/' {1..15})
+	mkdir -p "$CGROUP_FOLDER/$long"
+	(cd "$CGROUP_FOLDER/$long" && mkdir {1..1000})
 	serve_start --timeout 60 -m 32
 	for _ in 1 2 3; do
 		connect
@@ -238,6 +242,7 @@ scrape_lacks() {
 	scrape
 	between "$(value 'sbmon_bpf_program_loads_total ')" "$before + 2000" 1e9
 	same "$(value 'sbmon_lost_records_total ')" 0
+	wait_until clients_are 3
 }
 
 @test "lost records are reported" {
@@ -288,6 +293,46 @@ as_nobody_with() {
 	scrape
 	same "$(value "sbmon_bpf_program_runs_total{id=\"$ID\"")" 1000
 	between "$(cpu_of /)" 1e-6 1e9
+}
+
+traced() {
+	LAUNCHER=(strace -f -qq -o trace sbmon)
+}
+
+# calls_in NAME...: the system calls in these sets of systemd's.
+calls_in() {
+	local name
+
+	for name; do
+		if [[ $name == @* ]]; then
+			# shellcheck disable=SC2046 # a list of words
+			calls_in $(systemd-analyze syscall-filter "$name" | awk 'NR > 1 && $1 !~ /^#/ { print $1 }')
+		else
+			echo "$name"
+		fi
+	done
+}
+
+@test "the unit's filter allows all that serve calls" {
+	local -A allowed
+	unit=$SOURCE/tools/packaging/sbmon.service
+	while read -r -a names; do
+		for call in $(calls_in "${names[@]#\~}"); do
+			[[ ${names[0]} == \~* ]] && allowed[$call]='' || allowed[$call]=yes
+		done
+	done < <(sed -n 's/^SystemCallFilter=//p' "$unit")
+
+	traced
+	serve_start --duration 1
+	scrape
+	wait "$SERVER"
+	grep -q ' bpf(' trace
+	while read -r call; do
+		same "$call ${allowed[$call]}" "$call yes"
+	done < <(sed -n 's/^[0-9]* *\([a-z0-9_]*\)(.*/\1/p' trace | sort -u)
+	while read -r family; do
+		grep -q "^RestrictAddressFamilies=.*$family" "$unit"
+	done < <(sed -n 's/.* socket(\(AF_[A-Z0-9]*\).*/\1/p' trace)
 }
 
 @test "without CAP_SYS_ADMIN, only --no-programs works" {

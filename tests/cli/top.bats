@@ -244,6 +244,26 @@ json_stop() {
 	done
 }
 
+@test "the terminal is restored after a burst of Ctrl-C, and during a suspension" {
+	open_top sbmon top
+	while kill -INT "$(<pid)"; do :; done
+	wait_until shows 'the shell is back'
+	cmp before after
+	term kill-server
+	wait_until eval '! term has-session'
+
+	term new-session -d -x 80 -y 24 env HISTFILE= bash --norc
+	term send-keys 'sbmon top' Enter
+	wait_until shows '1 programs'
+	term send-keys C-z
+	wait_until shows Stopped
+	same "$(term display-message -p '#{cursor_flag} #{alternate_on}')" '1 0'
+	term send-keys fg Enter
+	wait_until shows '1 programs'
+	term send-keys q
+	wait_until lacks '1 programs'
+}
+
 @test "top ends with its terminal, even if it ignores SIGHUP" {
 	open_top --ignore-signal=HUP sbmon top
 	term kill-server
@@ -265,4 +285,10 @@ json_stop() {
 		sbmon top -j -n 1 -d 0.05 -f tc_egress' >top.json
 	same "$(jq -c '.programs[] | [.name, .attachments]' top.json)" \
 		'["shaper",[{"kind":"tc_egress","target":"lo"}]]'
+}
+
+@test "the example prints what a program costs" {
+	cc -I"$SOURCE/core/include" -o bpf-cost "$SOURCE/Documentation/examples/bpf-cost.c" -L"$BUILD" -lsbmon
+	filters_start "t$$" 1 steady
+	LD_LIBRARY_PATH=$BUILD ./bpf-cost | grep -E "^t$$: [1-9][0-9]* runs, [1-9][0-9]* ns, held by filters$"
 }

@@ -60,6 +60,7 @@ struct series *series_visit(struct series_set *set, const void *key, size_t key_
 
 static void drop(struct series_set *set, struct series *series)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow uthash's head. */
 	HASH_DELETE(hh, set->all, series);
 	free(series);
 }
@@ -82,7 +83,12 @@ void series_mark_scraped(struct series_set *set)
 
 void series_release(struct series_set *set)
 {
-	while (set->all)
-		drop(set, set->all);
+	struct series *series = set->all, *next;
+
+	HASH_CLEAR(hh, set->all);
+	for (; series; series = next) {
+		next = series->hh.next;
+		free(series);
+	}
 	set->overflow = NULL;
 }

@@ -23,7 +23,7 @@ struct node {
 
 static void *allocate(struct frame *frame, size_t count, size_t size)
 {
-	return memset(obstack_alloc(&frame->memory, (int)(count * size)), 0, count * size);
+	return obstack_alloc(&frame->memory, (int)(count * size));
 }
 
 bool column_is_sortable(const struct column *column)
@@ -163,7 +163,7 @@ static void build_tree(const struct listing *listing, struct frame *frame, struc
 	struct node **by_path = allocate(frame, listing->count, sizeof(void *));
 
 	for (size_t i = 0; i < listing->count; i++) {
-		nodes[i].row = listing->rows[i];
+		nodes[i] = (struct node){ .row = listing->rows[i] };
 		by_path[i] = &nodes[i];
 	}
 	qsort(by_path, listing->count, sizeof(void *), compare_paths);

@@ -46,7 +46,8 @@ static void update(struct ui *ui, struct slot *slot)
 	ui_draw(ui);
 }
 
-static void interact(struct ui *ui, struct slot *slot, struct sbmon *mon, uint64_t intervals)
+static void interact(struct ui *ui, struct slot *slot, struct sbmon *mon, uint64_t intervals,
+		     const sigset_t *usual)
 {
 	enum {
 		KEYS,
@@ -57,17 +58,13 @@ static void interact(struct ui *ui, struct slot *slot, struct sbmon *mon, uint64
 	struct pollfd sources[SOURCES] = { [KEYS] = { STDIN_FILENO, POLLIN, 0 },
 					   [FRAMES] = { slot->fd, POLLIN, 0 },
 					   [DONE] = { sbmon_done_fd(mon), POLLIN, 0 } };
-	sigset_t resize, usual;
 	uint64_t frames = 0;
 
-	/* A resize just before the wait must still end it. */
-	sigemptyset(&resize);
-	sigaddset(&resize, SIGWINCH);
-	pthread_sigmask(SIG_BLOCK, &resize, &usual);
-	for (update(ui, slot); !ui->quit; update(ui, slot)) {
+	for (update(ui, slot); !ui->quit && !run_interrupted(); update(ui, slot)) {
 		eventfd_t count = 0;
 
-		if (ppoll(sources, SOURCES, NULL, &usual) < 0)
+		/* A wait that ends at once takes no signal, and frames may never stop coming. */
+		if (ppoll(NULL, 0, &(struct timespec){}, usual) || ppoll(sources, SOURCES, NULL, usual) < 0)
 			continue;
 		if (sources[DONE].revents || sources[KEYS].revents & ~POLLIN)
 			break;
@@ -77,13 +74,13 @@ static void interact(struct ui *ui, struct slot *slot, struct sbmon *mon, uint64
 		if (intervals && frames > intervals + 1)
 			break;
 	}
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
 static int show(struct sbmon *mon, struct slot *slot, const struct top_options *options)
 {
 	struct ui ui = { .tab = options->first };
 	struct frame *first = exchange(slot, NULL) ?: frame_new();
+	sigset_t deferred, usual;
 
 	if (!first || !terminal_open()) {
 		complain("cannot use a terminal of the type '%s': set TERM, or use --batch",
@@ -96,8 +93,18 @@ static int show(struct sbmon *mon, struct slot *slot, const struct top_options *
 		snprintf(ui.places[tab].filter, FILTER_SIZE, "%s", options->filter);
 	}
 	ui_show(&ui, first);
-	interact(&ui, slot, mon, options->intervals);
+
+	/*
+	 * These come only during the wait: so no resize is missed just before it, and
+	 * a second Ctrl-C cannot kill before the terminal is restored.
+	 */
+	sigemptyset(&deferred);
+	sigaddset(&deferred, SIGWINCH);
+	sigaddset(&deferred, SIGINT);
+	pthread_sigmask(SIG_BLOCK, &deferred, &usual);
+	interact(&ui, slot, mon, options->intervals, &usual);
 	terminal_close();
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	frame_free(ui.frame);
 	return 0;
 }

@@ -55,6 +55,7 @@ void trends_sweep(struct trends *trends)
 			trend->kept = false;
 			continue;
 		}
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow uthash's head. */
 		HASH_DELETE(hh, trends->by_key, trend);
 		free(trend);
 	}
@@ -62,7 +63,7 @@ void trends_sweep(struct trends *trends)
 
 void trends_release(struct trends *trends)
 {
-	/* The first takes the marks, and the second the trends. */
-	trends_sweep(trends);
+	for (struct trend *trend = trends->by_key; trend; trend = trend->hh.next)
+		trend->kept = false;
 	trends_sweep(trends);
 }
