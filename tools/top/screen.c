@@ -64,7 +64,8 @@ static void interact(struct ui *ui, struct slot *slot, struct sbmon *mon, uint64
 		eventfd_t count = 0;
 
 		/* A wait that ends at once takes no signal, and frames may never stop coming. */
-		if (ppoll(NULL, 0, &(struct timespec){}, usual) || ppoll(sources, SOURCES, NULL, usual) < 0)
+		if (ppoll(NULL, 0, &(struct timespec){}, usual) ||
+		    ppoll(sources, SOURCES, NULL, usual) < 0)
 			continue;
 		if (sources[DONE].revents || sources[KEYS].revents & ~POLLIN)
 			break;
