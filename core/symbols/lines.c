@@ -111,12 +111,31 @@ static bool has_modest_dwarf(Elf *elf)
 	return true;
 }
 
+/* libdw takes it for granted that a section of strings ends with a NUL. */
+static bool has_whole_strings(Elf *elf)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name =
+			gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : "";
+		const Elf_Data *data;
+
+		if (!strstr(name, "debug") || !strstr(name, "_str") || strstr(name, "_offsets"))
+			continue;
+		data = elf_read_section(section, MAX_DWARF_SIZE);
+		if (data && data->d_size && ((const char *)data->d_buf)[data->d_size - 1])
+			return false;
+	}
+	return true;
+}
+
 static Dwarf *dwarf_of(const struct elf_file *file)
 {
 	Dwarf *dwarf =
 		has_modest_dwarf(file->elf) ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
 
-	if (elf_file_is_intact(file))
+	if (dwarf && has_whole_strings(file->elf) && elf_file_is_intact(file))
 		return dwarf;
 	dwarf_end(dwarf);
 	return NULL;
