@@ -32,7 +32,7 @@ build id. A frame without a name shows its binary, as in *[libc.so.6]*.
 	graph with zoom and search. *pprof* is a gzipped profile.
 
 *--limit* _N_
-	In text, show _N_ threads and _N_ stacks instead of 8 and 5. 0 is all.
+	In text, show _N_ threads, functions and stacks instead of 8, 5 and 5. 0 is all.
 
 *-v*, *--verbose*
 	In text, give every frame a row, with its binary and its source file.

@@ -164,3 +164,34 @@ light;[unknown] 500"
 	"$PERF_6_12" record -q -e cpu-clock -F 99 --call-graph dwarf named spin
 	contains "$(folded | sort -k2 -n | tail -n 1)" ";main;spin"
 }
+
+@test "the text adds a hot function up over its stacks, and folds recursion" {
+	forge >perf.data <<-END
+		event 1 0 1000 cpu-clock
+		ksymbol 0xffffffffc0000000 0x100 walk
+		ksymbol 0xffffffffc0000100 0x100 compare
+		sample 0 1 1 4000 0xffffffffc0000010 0xffffffffc0000010 0xffffffffc0000020
+		sample 0 1 1 3000 0xffffffffc0000110
+		sample 0 1 1 3000 0xffffffffc0000110 0xffffffffc0000010
+	END
+	run -0 sbmon report
+	contains "$output" $'FUNCTIONS\n 60.0%  compare\n 40.0%  walk\n'
+	contains "$output" $'kernel  walk x3\n'
+}
+
+@test "a recording's stacks add up to its threads' times, and name the line and the waker" {
+	local waits
+
+	waits=$(grep -n 'line that waits' "$SOURCE/tests/workloads/named.c" | cut -d: -f1)
+	sbmon record --off-cpu --wakers named sleep
+	run -0 sbmon report --limit 1
+	contains "$output" "usleep < doze (named.c:$waits) < genuine"
+	contains "$output" "woken by  timer 100%"
+	sbmon report -o out.json
+	for state in runnable interruptible uninterruptible; do
+		same "$(jq "[.threads[].${state}_ns] | add" out.json)" \
+			"$(sbmon report --format json --state "$state" | jq .value)"
+	done
+	same "$(jq -r '.stacks[0] | [.state, .wakers[0].cause] | join(" ")' out.json)" "interruptible timer"
+	same "$(unprivileged sbmon report --format folded -i - <perf.data)" "$(folded)"
+}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -257,6 +258,9 @@ static void warn_of_binaries(const struct set *unavailable)
 		if (!strcmp(path, "[kernel]"))
 			complain(
 				"no names for the kernel: this is not the one that was recorded, or its addresses are hidden");
+		else if (!fnmatch("/tmp/perf-*.map", path, 0))
+			complain("no names for JIT code: %s is missing, stale or another user's",
+				 path);
 		else
 			complain(
 				"no names for %s: it is missing or unreadable, or not the file that was recorded",

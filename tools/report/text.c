@@ -1,23 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One screen for a person: the threads with their times, and then the heaviest stacks. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #include "format.h"
 #include "output/text.h"
+#include "text_stack.h"
 
 #define DEFAULT_THREADS 8
 #define DEFAULT_STACKS 5
 #define MAX_WAKERS 3
-
-#define WIDTH 100
-#define INDENT 12
-#define MAX_KERNEL_ROWS 1
-#define MAX_USER_ROWS 4
-#define MORE_WIDTH 10 /* of " < 12 more" */
-#define FUNCTION_WIDTH 36
-#define BINARY_WIDTH 16
+#define DEFAULT_FUNCTIONS 5
 
 static const char *plural(uint64_t count)
 {
@@ -28,6 +21,15 @@ static void paint(struct out *out, const char *attribute)
 {
 	if (out->colour)
 		out_printf(out, "\033[%sm", attribute);
+}
+
+static void write_heading(struct out *out, const char *heading)
+{
+	out_char(out, '\n');
+	paint(out, "1");
+	out_string(out, heading);
+	paint(out, "0");
+	out_char(out, '\n');
 }
 
 static void write_thread(const struct report *report, const struct thread *thread, struct out *out)
@@ -51,11 +53,9 @@ static void write_threads(const struct report *report, size_t count, struct out 
 
 	if (!count)
 		return;
-	paint(out, "1");
-	out_printf(out, "\n%7s %7s  %-15s%10s%10s%10s%19s", "PID", "TID", "COMM", "RUNNING",
-		   "RUNNABLE", "BLOCKED", "(UNINTERRUPTIBLE)");
-	paint(out, "0");
-	out_char(out, '\n');
+	write_heading(
+		out,
+		"    PID     TID  COMM              RUNNING  RUNNABLE   BLOCKED  (UNINTERRUPTIBLE)");
 	for (size_t i = 0; left; i++)
 		if (((const struct thread *)threads->all[i])->shown) {
 			write_thread(report, threads->all[i], out);
@@ -63,83 +63,6 @@ static void write_threads(const struct report *report, size_t count, struct out 
 		}
 	if (hidden)
 		out_printf(out, "%17s... and %zu more thread%s\n", "", hidden, plural(hidden));
-}
-
-/* Every wait, or every system call, passes through these. */
-static bool is_plumbing(const struct site *site)
-{
-	static const char *const names[] = { "__schedule",	 "schedule",
-					     "do_syscall_64",	 "x64_sys_call",
-					     "entry_SYSCALL_64", "entry_SYSCALL_64_after_hwframe" };
-
-	for (size_t i = 0; site->key.kernel && i < sizeof(names) / sizeof(*names); i++)
-		if (!strcmp(site->key.label, names[i]))
-			return true;
-	return false;
-}
-
-/* The frames from @first to before @end, each followed by its caller, as far as there is room. */
-static void write_chain(const struct report *report, const struct entry *entry, uint32_t first,
-			uint32_t end, struct out *out)
-{
-	bool kernel = site_at(report, entry, first)->key.kernel;
-	int rows = kernel ? MAX_KERNEL_ROWS : MAX_USER_ROWS, column = INDENT;
-
-	while (end - first > 1 && is_plumbing(site_at(report, entry, first)))
-		first++;
-	while (end - first > 1 && entry->key.state != SBMON_RUNNING &&
-	       is_plumbing(site_at(report, entry, end - 1)))
-		end--;
-
-	out_printf(out, "%*s  ", INDENT - 2, kernel ? "kernel" : "user");
-	for (uint32_t depth = end; depth-- > first;) {
-		const char *text = text_of(site_caption(site_at(report, entry, depth)), NULL, 0);
-		int width = text_width(text);
-
-		if (depth + 1 < end &&
-		    column + width > WIDTH - (rows > 1 ? (int)strlen(" <") : MORE_WIDTH)) {
-			if (!--rows) {
-				out_printf(out, " %u more", depth + 1 - first);
-				break;
-			}
-			out_printf(out, "\n%*s", INDENT, "");
-			column = INDENT;
-		} else if (depth + 1 < end) {
-			out_char(out, ' ');
-		}
-		out_string(out, text);
-		out_string(out, depth > first ? " <" : "");
-		column += width + (int)strlen(" < ");
-	}
-	out_char(out, '\n');
-}
-
-static void write_briefly(const struct report *report, const struct entry *entry, struct out *out)
-{
-	for (uint32_t end = entry->key.depth, first; end; end = first) {
-		bool kernel = site_at(report, entry, end - 1)->key.kernel;
-
-		for (first = end; first && site_at(report, entry, first - 1)->key.kernel == kernel;)
-			first--;
-		write_chain(report, entry, first, end, out);
-	}
-}
-
-static void write_fully(const struct report *report, const struct entry *entry, struct out *out)
-{
-	for (uint32_t depth = entry->key.depth; depth--;) {
-		const struct site *site = site_at(report, entry, depth);
-
-		out_spaces(out, INDENT);
-		out_name(out, site->key.label, FUNCTION_WIDTH);
-		out_string(out, "  ");
-		out_name(out, site->key.inlined ? "(inlined)" : basename(site->key.binary ?: "-"),
-			 site->key.file ? BINARY_WIDTH : 0);
-		if (site->key.file)
-			out_printf(out, "  %s:%u", text_of(site->key.file, NULL, 0),
-				   site->key.line);
-		out_char(out, '\n');
-	}
 }
 
 static void write_wakers(const struct entry *entry, struct out *out)
@@ -180,9 +103,51 @@ static void write_stack(const struct report *report, const struct entry *entry, 
 	out_printf(out, ", %" PRIu64 " sample%s\n", entry->samples, plural(entry->samples));
 	write_wakers(entry, out);
 	if (report->verbose)
-		write_fully(report, entry, out);
+		write_stack_fully(report, entry, out);
 	else
-		write_briefly(report, entry, out);
+		write_stack_briefly(report, entry, out);
+}
+
+struct function {
+	uint64_t weight;
+	const char *key; /* its label */
+};
+
+static int hottest_first(const void *a, const void *b)
+{
+	return ascending(((const struct function *)b)->weight,
+			 ((const struct function *)a)->weight);
+}
+
+/* A hot function is spread over many stacks, of which none may be heavy. */
+static void write_hottest(const struct report *report, struct out *out)
+{
+	struct set functions = {};
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < report->entries.count; i++) {
+		const struct entry *entry = report->entries.all[i];
+		const struct site *leaf = site_at(report, entry, entry->key.depth - 1);
+
+		if (entry->key.state != SBMON_RUNNING)
+			continue;
+		set_item(&functions, struct function, &leaf->key.label)->weight += entry->weight;
+		total += entry->weight;
+	}
+	set_sort(&functions, hottest_first);
+	/* Beside long waits, a moment on the CPU is not worth the rows. */
+	for (size_t i = 0; total > report->weight / 10 &&
+			   i < MIN(functions.count, report->limit ?: DEFAULT_FUNCTIONS);
+	     i++) {
+		const struct function *function = functions.all[i];
+
+		if (!i)
+			write_heading(out, "  SELF  HOTTEST FUNCTIONS");
+		out_printf(out, "%5.1f%%  ", percent(function->weight, report->weight));
+		out_name(out, function->key, 0);
+		out_char(out, '\n');
+	}
+	set_release(&functions);
 }
 
 static bool write_text(struct report *report, struct out *out)
@@ -201,6 +166,7 @@ static bool write_text(struct report *report, struct out *out)
 			   duration_text(recording->last_ns - recording->first_ns));
 	out_char(out, '\n');
 	write_threads(report, recording->in_time ? threads : 0, out);
+	write_hottest(report, out);
 
 	sort_by_weight(report);
 	for (size_t i = 0; i < stacks; i++) {
