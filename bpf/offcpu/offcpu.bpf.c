@@ -5,7 +5,7 @@
  * A thread's stack does not change while it waits. So it is taken when the
  * wait is over and its length is known, and most switches need none. The
  * kernel's part can be walked at the switch. The user's part can be read only
- * from the thread itself, just after the switch: that is resume().
+ * from the thread itself, just after the switch: that is finish_wait().
  */
 #include "thread.bpf.h"
 
@@ -15,11 +15,19 @@
 #define TASK_RTLOCK_WAIT 0x1000
 #define TASK_FROZEN 0x8000
 
+/* Those of a tracepoint's program and of its callers, on top of a stack that it takes. */
+#define TRACING_FRAMES 3
+
 struct thread_info___offcpu {
 	__u32 cpu;
 } __kernel_type;
 
+struct sched_entity___offcpu {
+	__u64 sum_exec_runtime;
+} __kernel_type;
+
 struct task_struct___offcpu {
+	struct sched_entity___offcpu se;
 	struct thread_info___offcpu thread_info;
 	unsigned int __state; /* NOLINT(bugprone-reserved-identifier): it is the kernel's name. */
 	int on_cpu;
@@ -63,10 +71,26 @@ static __always_inline __u32 blocked_state(unsigned int state)
 }
 
 /* A thread cannot leave a target of tasks, but it can leave a cgroup or a CPU. */
-static __always_inline __u32 unless_outside(struct task_struct *task, __u32 cpu, __u32 state)
+static __always_inline void enter(struct thread *thread, struct task_struct *task, __u32 state)
 {
-	return profile_has_cpu(cpu) && (!filter_by_cgroup || filter_has_task(task)) ? state :
-										      OUTSIDE;
+	bool inside = profile_has_cpu(bpf_get_smp_processor_id()) &&
+		      (!filter_by_cgroup || filter_has_task(task));
+
+	thread->state = inside ? state : OUTSIDE;
+	thread->left = 0;
+}
+
+/* It keeps its state until its next switch, which is when its wait can have a stack. */
+static __always_inline void follow_move(struct thread *thread, struct task_struct *task)
+{
+	__u64 now = bpf_ktime_get_ns(), left = thread->left;
+
+	if (!filter_has_task(task)) {
+		thread->left = left ?: now;
+	} else if (left) {
+		thread->since = thread->since < left ? thread->since + (now - left) : now;
+		thread->left = 0;
+	}
 }
 
 static __always_inline struct thread *add_thread(struct task_struct *task)
@@ -88,8 +112,14 @@ static __noinline bool open_thread(struct task_struct *task, bool newborn)
 	bool added = !thread;
 	__u32 state;
 
-	if (!profile_begun || profile_end || (thread && thread->state != OUTSIDE) ||
-	    task->flags & PF_EXITING || !filter_has_task(task) || !task_tid(task))
+	if (!profile_begun || profile_end)
+		return false;
+	if (thread && thread->state != OUTSIDE) {
+		if (filter_by_cgroup)
+			follow_move(thread, task);
+		return false;
+	}
+	if (task->flags & PF_EXITING || !filter_has_task(task) || !task_tid(task))
 		return false;
 	thread = thread ?: add_thread(task);
 	if (!thread) {
@@ -106,6 +136,7 @@ static __noinline bool open_thread(struct task_struct *task, bool newborn)
 		state = blocked_state(state);
 	else
 		state = is_on_cpu(task) ? SBMON_RUNNING : SBMON_RUNNABLE;
+	thread->ran = fields(task)->se.sum_exec_runtime;
 	if (!added)
 		thread->since = bpf_ktime_get_ns();
 	/* If a switch has come first, it knows better. */
@@ -182,12 +213,8 @@ static __noinline void await_resume(void *ctx, struct task_struct *task, struct 
 
 	if (!slot)
 		return;
-	/* With no room, the time is sent at the thread's end, without a stack. */
 	if (!profile_end && ring_used() >= profile_room) {
-		for (int state = 0; state < THREAD_STATES; state++)
-			thread->accounts[state].owed = 0;
-		thread->owes = false;
-		count_loss(SBMON_LOSS_STACKS);
+		give_up_stack(thread);
 		return;
 	}
 	copy_kernel_stack(slot, task);
@@ -197,49 +224,95 @@ static __noinline void await_resume(void *ctx, struct task_struct *task, struct 
 				      sizeof(nothing));
 }
 
-static __always_inline int resume(void)
+/* @task is the current one, and its kernel stack is in the slot. */
+static __noinline void finish_wait(struct slot *slot, struct task_struct *task,
+				   struct thread *thread)
 {
-	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
-	struct task_struct *task;
-	struct thread *thread;
-	__u64 awaited, end;
+	__u64 end = profile_end;
 
-	if (!slot || !slot->task)
-		return 0;
-	awaited = slot->task;
-	slot->task = 0;
-	task = bpf_get_current_task_btf();
-	thread = find_thread(task);
-	if (!thread || awaited != (__u64)task->pid || slot->switches != switches(task))
-		return 0;
-
-	end = profile_end;
 	if (end && !claim(thread))
-		return 0;
+		return;
 	if (end)
 		book(thread, thread->state, end);
 	if (thread->owes && ring_used() < profile_room + RING_RESERVE / 2) {
 		describe_wait(&slot->message, task, thread);
 		copy_user_stack(slot, task, true);
 		send_wait(slot, thread);
-	} else if (thread->owes) {
-		count_loss(SBMON_LOSS_STACKS);
 	}
+	give_up_stack(thread);
 	if (end)
 		send_times(task, thread, false);
-	return 0;
+}
+
+static __always_inline void resume(struct task_struct *task, struct thread *thread)
+{
+	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
+
+	if (slot && slot->task == (__u64)task->pid && slot->switches == switches(task)) {
+		slot->task = 0;
+		finish_wait(slot, task, thread);
+	}
+}
+
+static __always_inline bool is_waiting(const struct thread *thread)
+{
+	return thread->state != SBMON_RUNNING && thread->state != OUTSIDE;
+}
+
+/* Some kernels leave out a switch now and then. This is in time to make up for it. */
+static __noinline void catch_up(void *ctx, struct task_struct *task, struct thread *thread)
+{
+	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
+	long size;
+
+	book(thread, thread->state, bpf_ktime_get_ns());
+	enter(thread, task, SBMON_RUNNING);
+	if (!slot || !thread->owes)
+		return;
+	size = bpf_get_stack(ctx, slot->data, KERNEL_STACK_MAX, TRACING_FRAMES);
+	slot->message.kernel_size = size > 0 ? size : 0;
+	slot->message.flags = 0;
+	slot->task = task->pid;
+	slot->switches = switches(task);
 }
 
 SEC("tp_btf/sched_exit_tp")
 int sbmon_offcpu_resume(void *ctx)
 {
-	return resume();
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = find_thread(task);
+
+	if (!thread || thread->closed)
+		return 0;
+	if (is_waiting(thread) && !profile_end)
+		catch_up(ctx, task, thread);
+	if (thread->owes || profile_end)
+		resume(task, thread);
+	return 0;
 }
 
 SEC("tp_btf/" ARCH_IRQ_WORK)
 int sbmon_offcpu_bell(void *ctx)
 {
-	return resume();
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = find_thread(task);
+
+	if (thread)
+		resume(task, thread);
+	return 0;
+}
+
+/* If its switch-in went unseen, the kernel's own count tells about when that was. */
+static __always_inline void book_slice(struct thread *thread, struct task_struct *task, __u64 now)
+{
+	__u64 ran = fields(task)->se.sum_exec_runtime;
+
+	if (is_waiting(thread) && ran - thread->ran < now - thread->since)
+		book(thread, thread->state, now - (ran - thread->ran));
+	book(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
+	thread->ran = ran;
+	/* It has run on, so the stack is no longer that of the wait. */
+	give_up_stack(thread);
 }
 
 SEC("tp_btf/sched_switch")
@@ -247,31 +320,33 @@ int BPF_PROG(sbmon_offcpu_switch, bool preempted, struct task_struct *prev,
 	     struct task_struct *next, unsigned int prev_state)
 {
 	struct thread *leaving = find_thread(prev), *coming = find_thread(next);
-	__u32 cpu = bpf_get_smp_processor_id(), state;
 	__u64 now;
 
-	if (!leaving && !coming)
-		return 0;
+	/* The compiler would OR the two pointers, which older verifiers refuse. */
+	if (!leaving) {
+		barrier_var(coming);
+		if (!coming)
+			return 0;
+	}
 	/* The clock comes first, so that no thread's time passes the end. */
 	now = bpf_ktime_get_ns();
 	if (profile_end) {
-		if (coming && !coming->closed && coming->state != SBMON_RUNNING)
+		if (coming && !coming->closed && is_waiting(coming))
 			await_resume(ctx, next, coming);
 		return 0;
 	}
 
 	if (leaving && !leaving->closed) {
-		book(leaving, leaving->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
 		/* A pending signal turns a thread back on its way to sleep. */
-		state = preempted || !prev_state || !fields(prev)->__state ?
-				SBMON_RUNNABLE :
-				blocked_state(prev_state);
-		leaving->state = unless_outside(prev, cpu, state);
+		bool runnable = preempted || !prev_state || !fields(prev)->__state;
+
+		book_slice(leaving, prev, now);
+		enter(leaving, prev, runnable ? SBMON_RUNNABLE : blocked_state(prev_state));
 		leaving->has_waker = false;
 	}
 	if (coming && !coming->closed) {
 		book(coming, coming->state, now);
-		coming->state = unless_outside(next, cpu, SBMON_RUNNING);
+		enter(coming, next, SBMON_RUNNING);
 		if (coming->owes)
 			await_resume(ctx, next, coming);
 	}

@@ -29,6 +29,8 @@ struct account {
 
 struct thread {
 	__u64 since; /* when it entered its state */
+	__u64 left;  /* when it was moved out of the target since then; else 0 */
+	__u64 ran;   /* the kernel's count of its time on a CPU, as of its last switch-out */
 	__u32 state;
 	__u32 closed; /* its times have been sent */
 	bool owes;    /* some account does */
@@ -56,6 +58,17 @@ static __always_inline struct thread *find_thread(struct task_struct *task)
 static __always_inline bool is_blocked(const struct thread *thread)
 {
 	return thread->state == SBMON_INTERRUPTIBLE || thread->state == SBMON_UNINTERRUPTIBLE;
+}
+
+/* The time will be sent at the thread's end, without a stack. */
+static __always_inline void give_up_stack(struct thread *thread)
+{
+	if (!thread->owes)
+		return;
+	for (int state = 0; state < THREAD_STATES; state++)
+		thread->accounts[state].owed = 0;
+	thread->owes = false;
+	count_loss(SBMON_LOSS_STACKS);
 }
 
 /* From half to one and a half times the mean, so that no rhythm of the program's can match it. */
@@ -88,14 +101,13 @@ static __always_inline __u64 sample_short_waits(struct account *account)
 /* Books the time since the last change to the state @spent. Returns whether that was long. */
 static __always_inline bool book(struct thread *thread, __u64 spent, __u64 now)
 {
-	__u64 length = now - thread->since;
+	__u64 length = (filter_by_cgroup && thread->left ? thread->left : now) - thread->since;
 	struct account *account;
 
-	if ((__s64)length <= 0)
-		return false;
-	thread->since = now;
+	if (now > thread->since)
+		thread->since = now;
 	barrier_var(spent);
-	if (spent >= THREAD_STATES)
+	if ((__s64)length <= 0 || spent >= THREAD_STATES)
 		return false;
 	account = &thread->accounts[spent];
 	account->total += length;

@@ -12,6 +12,8 @@
 #define ARCH_FP 6
 #define ARCH_SP 7
 #define ARCH_PC 16
+/* Whether a system call has just returned 0: it leaves its return address in rcx. */
+#define ARCH_GOT_ZERO(registers) (!(registers)[0] && (registers)[2] == (registers)[ARCH_PC])
 
 /* In the order of perf's numbers, which is that of a sample: the DWARF number, or -1. */
 #define ARCH_PERF_TO_DWARF                                                                        \
@@ -42,6 +44,7 @@
 #define ARCH_FP 0
 #define ARCH_SP 0
 #define ARCH_PC 0
+#define ARCH_GOT_ZERO(registers) 0
 #define ARCH_PERF_TO_DWARF \
 	{                  \
 		-1         \

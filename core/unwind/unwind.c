@@ -130,6 +130,9 @@ static enum outcome find_caller(struct walk *walk)
 		return WHOLE;
 	if (step->kind == STEP_UNKNOWN) {
 		followed = !leave_frameless(walk);
+		/* This is a new thread, on its way out of clone(). */
+		if (followed && walk->interrupted && ARCH_GOT_ZERO(walk->frame.registers))
+			return WHOLE;
 		outcome = followed ? follow_frame_pointer(walk) : GO_ON;
 	} else if (!step_take(step, &walk->stack, &walk->frame) ||
 		   (step->kind == STEP_CALL && !walk->interrupted &&

@@ -296,9 +296,13 @@ static void churn(void)
 	wait(NULL);
 }
 
+/* It prints only if it is told how long to sleep. */
 static void once(void)
 {
-	say(NAP((number ?: 20) * MS));
+	uint64_t slept = NAP((number ?: 20) * MS);
+
+	if (number)
+		say(slept);
 }
 
 /* Runs itself 200 times. The last child sleeps in the library that the argument names. */
