@@ -92,6 +92,16 @@ static void add_frames(struct chain *chain, uint64_t context, const void *frames
 	chain->size += count;
 }
 
+/* At a perf event, some kernels leave their own mark of the context in. */
+static void add_kernel_frames(struct chain *chain, const struct stack_message *message)
+{
+	const uint64_t *frames = (const void *)(message + 1);
+	size_t count = message->kernel_size / sizeof(*frames);
+	size_t marks = count && frames[0] >= PERF_CONTEXT_MAX;
+
+	add_frames(chain, PERF_CONTEXT_KERNEL, frames + marks, count - marks);
+}
+
 /* perf names a mark as it names a function that the kernel has made. */
 static void add_mark(struct chain *chain, uint64_t mark)
 {
@@ -179,8 +189,7 @@ int samples_from_stack(struct profiler *profiler, const struct stack_message *me
 	struct chain chain;
 
 	chain.size = 0;
-	add_frames(&chain, PERF_CONTEXT_KERNEL, message + 1,
-		   message->kernel_size / sizeof(uint64_t));
+	add_kernel_frames(&chain, message);
 	if (message->flags & STACK_HAS_USER) {
 		int error = unwind_message(profiler, message);
 

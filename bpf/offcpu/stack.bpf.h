@@ -98,7 +98,7 @@ static __always_inline void set_head(struct message *head, enum message_kind kin
 static __always_inline __u64 stack_depth(struct task_struct *task, __u64 pointer)
 {
 	struct task_struct___stack *stack = (void *)task;
-	__u64 first = stack->mm->start_stack - pointer;
+	__u64 first = stack->mm->start_stack + sizeof(long) - pointer;
 	__u64 other = stack->thread.ARCH_TLS_FIELD - pointer;
 	__u64 depth = first < other ? first : other;
 
