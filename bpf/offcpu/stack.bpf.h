@@ -12,6 +12,8 @@
 #include "shared.h"
 
 #define PAGE 4096UL
+/* A power of two above KERNEL_STACK_MAX, as a mask is the bound that every verifier follows. */
+#define KERNEL_ROOM 1024
 /* A stack pointer that is further than this from any known top is on a stack of its own. */
 #define STACK_REACH (64UL << 20)
 #define UNKNOWN_STACK_SIZE (32UL << 10)
@@ -34,7 +36,7 @@ struct slot {
 	/* The task whose wait has ended, and how often it had been switched out; else 0. */
 	__u64 task, switches;
 	struct stack_message message;
-	char data[KERNEL_STACK_MAX + USER_STACK_MAX + PAGE];
+	char data[KERNEL_ROOM + USER_STACK_MAX + PAGE];
 };
 
 /* How many bytes of the ring stacks may take. */
@@ -131,10 +133,10 @@ static __always_inline void copy_user_stack(struct slot *slot, struct task_struc
 {
 	struct stack_message *message = &slot->message;
 	struct task_struct *other = current ? NULL : task;
-	__u64 offset = message->kernel_size, pointer, size;
+	__u64 offset = message->kernel_size % KERNEL_ROOM, pointer, size;
 
 	message->user_size = 0;
-	if (!task->mm || task->flags & PF_KTHREAD || offset > KERNEL_STACK_MAX)
+	if (!task->mm || task->flags & PF_KTHREAD)
 		return;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the helper is declared so. */
 	bpf_probe_read_kernel(message->registers, sizeof(message->registers),

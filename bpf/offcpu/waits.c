@@ -63,8 +63,10 @@ int waits_prepare(struct profiler *profiler)
 	if (error)
 		return error;
 
+	/* Asked in this way, libbpf keeps the kernel's types for the load. */
 	mute_libbpf();
-	rings_bell = libbpf_find_vmlinux_btf_id("sched_exit_tp", BPF_TRACE_RAW_TP) < 0;
+	rings_bell = bpf_program__set_attach_target(skeleton->progs.sbmon_offcpu_resume, 0,
+						    "sched_exit_tp") != 0;
 	unmute_libbpf();
 	skeleton->rodata->offcpu_rings_bell = rings_bell;
 	skeleton->rodata->offcpu_threshold = profiler->threshold_ns;
