@@ -273,11 +273,11 @@ static const struct feature_ops counting_ops = {
 	.release = counting_release,
 };
 
-int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *theirs)
+int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *opts)
 {
-	struct sbmon_count_opts opts;
+	struct sbmon_count_opts ours;
 	struct counting *counting;
-	int error = handle_configurable(mon, __func__) ?: copy_opts(&opts, sizeof(opts), theirs);
+	int error = handle_configurable(mon, __func__) ?: copy_opts(&ours, sizeof(ours), opts);
 
 	if (error)
 		return error;
@@ -288,8 +288,8 @@ int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *theirs)
 	if (!counting)
 		return fail_no_memory();
 	counting->ledger.mon = mon;
-	counting->delay_ms = opts.delay_ms;
-	error = plan_init(&counting->plan, mon, &opts);
+	counting->delay_ms = ours.delay_ms;
+	error = plan_init(&counting->plan, mon, &ours);
 	if (error)
 		counting_release(counting);
 	return error ?: live_add_feature(mon, &counting_ops, counting);

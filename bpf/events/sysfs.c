@@ -123,11 +123,11 @@ static int apply_number(struct encoding *encoding, const char *term, uint64_t va
 	__u64 *field = find_field(attr, term);
 	char format[TEXT_SIZE];
 
-	if (field) {
-		*field = value;
-	} else if (!strcmp(term, "period") || !strcmp(term, "freq")) {
+	if (!strcmp(term, "period") || !strcmp(term, "freq")) {
 		attr->sample_period = value;
 		attr->freq = *term == 'f';
+	} else if (field) {
+		*field = value;
 	} else if (read_file(encoding, "format/", term, "", format)) {
 		return deposit(encoding, term, format, value);
 	} else {

@@ -55,9 +55,14 @@ static int bury(struct counts *counts, const struct sbmon_event *event)
 
 static void clear_graves(struct counts *counts, uint64_t cut)
 {
-	for (struct grave *oldest; (oldest = counts->graves) && oldest->removed + GRAVE_NS < cut;) {
-		HASH_DELETE(hh, counts->graves, oldest);
-		free_grave(oldest);
+	struct grave *grave, *next;
+
+	HASH_ITER(hh, counts->graves, grave, next) {
+		if (grave->removed + GRAVE_NS >= cut)
+			break;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is the head, which moves on */
+		HASH_DELETE(hh, counts->graves, grave);
+		free_grave(grave);
 	}
 }
 

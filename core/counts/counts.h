@@ -58,7 +58,7 @@ void counts_release_setup(struct counts *counts);
 /* charges.c */
 int counts_add_split(struct counts *counts, const void *key, size_t size,
 		     const struct sbmon_row *like);
-int counts_charge(struct state *state, struct counts *counts, const void *charge);
+int counts_charge(struct state *state, struct counts *counts, const void *bytes);
 
 /* reading.c */
 int counts_report(struct state *state, struct counts *counts, const struct note_count_cut *cut);

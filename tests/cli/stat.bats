@@ -106,6 +106,27 @@ shape() {
 	between "$(cut -d, -f2 ours)" 2000 2500
 }
 
+# More threads than the ledger has entries.
+storm() {
+	local entries=$(($(nproc --all) * 32768))
+
+	echo $(((entries < 262144 ? entries : 262144) + 5000))
+}
+
+@test "each of a storm of threads has its row" {
+	sbmon stat --per-thread -x, -o ours -e cs actor "repeat=$(storm) [ thread [ ] join ]" 2>warnings
+	same "$(grep -c ^actor ours)" $(($(storm) + 1))
+	run -1 grep 'could not be tracked' warnings
+}
+
+@test "tasks that could not be tracked are reported" {
+	# shellcheck disable=SC2016
+	sbmon stat --per-thread -x, -o ours -e cs \
+		sh -c 'kill -STOP $PPID; actor "$1"; kill -CONT $PPID' sh "repeat=$(storm) [ thread [ ] join ]" 2>warnings
+	between "$(grep -c ^actor ours)" 1 $(($(storm) - 5000))
+	between $(($(grep -c ^actor ours) + $(awk '/a task could not be tracked/ { print $3 }' warnings))) "$(storm)" 1e9
+}
+
 @test "cgroups have a column, in the order of their naming" {
 	make_cgroup
 	mkdir "$CGROUP_FOLDER"/{a,b}
@@ -165,7 +186,7 @@ shape() {
 	run -2 sbmon stat -o ours -e task-clok touch ran
 	contains "$output" "did you mean 'task-clock'?"
 	for options in '-x, -j' '--per-process -A' '--per-thread --per-process' '-r 2 --save dump' \
-		'--interval-count 1' '-I 0' '--input dump' '--for-each-cgroup (' "-e $(printf 'cs:u,%.0s' {1..33})"; do
+		'--interval-count 1' '-I 0' '--save ours' '--input dump' '--for-each-cgroup (' "-e $(printf 'cs:u,%.0s' {1..33})"; do
 		# shellcheck disable=SC2086
 		run -2 sbmon stat -o ours $options touch ran
 	done

@@ -35,8 +35,8 @@ struct meter {
 };
 
 /* An SBMON_COUNTS callback for a meter that starts as zeros, and the end of that meter. */
-int meter_copy(const struct sbmon_event *event, void *meter);
-void meter_clear(void *meter);
+int meter_copy(const struct sbmon_event *event, void *context);
+void meter_clear(void *context);
 
 struct meter *meter_start(const struct sbmon_target *target, struct sbmon_count_opts *count);
 /* Both fail if a task or a cgroup could not be tracked. The second waits for the command. */

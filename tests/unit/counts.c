@@ -173,6 +173,30 @@ static void multiplexed_counts_are_scaled(void **state)
 		"\"pcnt-running\" : 50.00, \"metric-value\" : \"1.500000\", \"metric-unit\" : \"insn per cycle\"}\n");
 }
 
+static void ratios_pair_like_with_like(void **state)
+{
+	static const struct event events[] = {
+		{ 1, SOURCE_MINOR_FAULTS, 0, SBMON_MEANS_CYCLES, "cycles:u" },
+		{ 1, SOURCE_MAJOR_FAULTS, 0, SBMON_MEANS_INSTRUCTIONS, "instructions:k" },
+		{ 1, SOURCE_SWITCHES, 0, SBMON_MEANS_CYCLES, "cycles:k" },
+		{ 1, SOURCE_MAJOR_FAULTS, 0, SBMON_MEANS_OTHER, "LLC-load-misses" },
+		{ 1, SOURCE_MINOR_FAULTS, 0, SBMON_MEANS_OTHER, "LLC-loads" },
+	};
+	struct rig *rig = rig_new();
+
+	assert_ok(note(rig, NOTE_COUNT_SETUP,
+		       (struct setup){ SBMON_ROW_TOTAL, 0, 5, NR_PMU_EVENTS,
+				       "\0\0"
+				       "0" }));
+	for (size_t i = 0; i < 5; i++)
+		assert_ok(note(rig, NOTE_COUNT_EVENT, events[i]));
+	assert_ok(note(rig, NOTE_COUNT_CHARGES, (struct charge){ {}, { 1, 10, 1000, 30 } }));
+	cut(rig, CUT_LAST);
+	assert_contains(printed(&rig->sheet, &stat_csv),
+			"instructions:k,1,100.00,3.00,insn per cycle\n");
+	assert_contains(printed(&rig->sheet, &stat_table), "#    3.00% of all LL-cache accesses\n");
+}
+
 static void event_without_a_turn_is_not_counted(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_TOTAL, 0);
@@ -318,6 +342,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(multiplexed_counts_are_scaled),
+		TEST(ratios_pair_like_with_like),
 		TEST(event_without_a_turn_is_not_counted),
 		TEST(runs_give_a_mean_and_its_error),
 		TEST(cgroups_include_descendants_and_split_by_cpu),

@@ -16,6 +16,15 @@ struct metric {
 	bool percent;
 };
 
+/* One cell of a sheet. */
+struct place {
+	const struct sheet *sheet;
+	const struct sheet_row *row;
+	const struct sbmon_counter *counter;
+};
+
+struct metric metric_of(const struct place *at, double value);
+
 struct line {
 	const struct sbmon_counter *counter;
 	const char *time;	   /* of the interval's end; NULL in the totals */

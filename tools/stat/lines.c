@@ -6,66 +6,6 @@
 
 #include "format.h"
 
-/* The mean count of the row's first event that means @meaning and has been counted; else 0. */
-static double count_of(const struct sheet *sheet, const struct sheet_row *row,
-		       enum sbmon_meaning meaning)
-{
-	for (size_t i = 0; i < sheet->nr_counters; i++)
-		if (sheet->counters[i].meaning == meaning && row->cells[i].running_ns &&
-		    sheet->counters[i].scale)
-			return sheet_mean(sheet, &row->cells[i].value) / sheet->counters[i].scale;
-	return 0;
-}
-
-static struct metric ratio(double value, double base, const char *unit, int decimals)
-{
-	return (struct metric){ base ? unit : NULL, base ? value / base : 0, decimals, false };
-}
-
-static struct metric share(double value, double base, const char *unit)
-{
-	struct metric metric = ratio(100 * value, base, unit, 2);
-
-	metric.percent = true;
-	return metric;
-}
-
-static struct metric rate(double value, double cpu_ns)
-{
-	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	struct metric metric = ratio(value * NSEC_PER_SEC, cpu_ns, units[0], 3);
-
-	for (size_t i = 1; i < sizeof(units) / sizeof(*units) && metric.value > 1000; i++) {
-		metric.value /= 1000;
-		metric.unit = units[i];
-	}
-	return metric;
-}
-
-static struct metric metric_of(const struct sheet *sheet, const struct sheet_row *row,
-			       const struct line *line)
-{
-	double cpu_ns = count_of(sheet, row, SBMON_MEANS_CPU_TIME), value = line->value;
-
-	switch (line->counter->meaning) {
-	case SBMON_MEANS_CPU_TIME:
-		return ratio(cpu_ns, sheet_mean(sheet, &sheet->elapsed_ns), "CPUs utilized", 3);
-	case SBMON_MEANS_WALL_TIME:
-		return (struct metric){};
-	case SBMON_MEANS_CYCLES:
-		return ratio(value, cpu_ns, "GHz", 3);
-	case SBMON_MEANS_INSTRUCTIONS:
-		return ratio(value, count_of(sheet, row, SBMON_MEANS_CYCLES), "insn per cycle", 2);
-	case SBMON_MEANS_BRANCH_MISSES:
-		return share(value, count_of(sheet, row, SBMON_MEANS_BRANCHES), "of all branches");
-	case SBMON_MEANS_CACHE_MISSES:
-		return share(value, count_of(sheet, row, SBMON_MEANS_CACHE_REFERENCES),
-			     "of all cache refs");
-	default:
-		return rate(value, cpu_ns);
-	}
-}
-
 static void print_cell(struct printer *printer, const struct sheet *sheet,
 		       const struct sheet_row *row, size_t column, const char *time)
 {
@@ -95,7 +35,7 @@ static void print_cell(struct printer *printer, const struct sheet *sheet,
 	else if (!cell->running_ns)
 		line.absence = "<not counted>";
 	else
-		line.metric = metric_of(sheet, row, &line);
+		line.metric = metric_of(&(struct place){ sheet, row, line.counter }, line.value);
 	printer->format->line(printer, &line);
 }
 

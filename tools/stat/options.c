@@ -227,7 +227,8 @@ static void check(const struct stat_options *options)
 	if (run->opts.input)
 		check_replay(options);
 	if (!run_spares_input(run->opts.input, options->path) ||
-	    !run_spares_input(run->opts.input, run->save.path))
+	    !run_spares_input(run->opts.input, run->save.path) ||
+	    !run_spares_input(run->save.path, options->path))
 		exit(EXIT_USAGE);
 }
 

@@ -83,7 +83,7 @@ static void warn_of_losses(const struct stat_run *stat)
 {
 	static const char *const meanings[SBMON_LOSS_CPUS + 1] = {
 		[SBMON_LOSS_RECORDS] =
-			"records were lost, so a short-lived cgroup may lack its row: raise -m",
+			"records were lost, so a brief cgroup or a match of --comm may be missing: raise -m",
 		[SBMON_LOSS_MEMORY] =
 			"records were dropped for want of memory, so counts may be too low",
 		[SBMON_LOSS_TASKS] = "times a task could not be tracked, so counts may be too low",
