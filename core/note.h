@@ -43,9 +43,10 @@ enum note_kind {
 	NOTE_PLACEMENT = 14,
 	NOTE_CGROUP_MOVE = 15,
 	NOTE_CGROUP_REMOVE = 16,
-	NOTE_CGROUP_RENAME = 17, /* no body */
+	NOTE_CGROUP_RENAME = 17, /* never in a dump: it causes a scan */
 	NOTE_PROG = 18,
 	NOTE_FEATURE = 19,
+	NOTE_CGROUP_CREATE = 20, /* never in a dump: it becomes the record whose body it has */
 };
 
 /* What a BPF program puts before a body. */
@@ -100,6 +101,7 @@ struct note_member {
 
 #define NOTE_ARGS_MAX 16384
 #define NOTE_PATH_MAX 4096
+#define NOTE_CGROUP_PATH_MAX 1024 /* where the tracepoints cut it */
 
 struct note_args {
 	__u32 cut;

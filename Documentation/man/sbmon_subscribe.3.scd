@@ -25,7 +25,7 @@ things that existed at the start, and ends that a loss had hidden.
 
 Both calls work before and during the run, from any thread and from callbacks.
 BPF programs are loaded when the first subscription needs them: for
-*SBMON_EXEC*, *SBMON_EXIT*, *SBMON_CGROUP_REMOVE* or *SBMON_CGROUP_MOVE*.
+*SBMON_EXEC*, *SBMON_EXIT* or one of *SBMON_CGROUP_EVENTS*.
 *SBMON_MMAP* has to be asked for before the start.
 
 A callback returns 0 or a negative errno. A failure disables it and sends the

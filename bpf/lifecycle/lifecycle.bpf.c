@@ -11,6 +11,10 @@ struct scratch {
 	union {
 		char path[NOTE_PATH_MAX];
 		struct {
+			__u64 id;
+			char path[NOTE_CGROUP_PATH_MAX];
+		} cgroup;
+		struct {
 			__u32 cut;
 			char args[NOTE_ARGS_MAX];
 		};
@@ -19,7 +23,7 @@ struct scratch {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, 2); /* one for each program, as one may preempt the other */
 	__type(key, __u32);
 	__type(value, struct scratch);
 } sbmon_life_scratch SEC(".maps");
@@ -89,6 +93,27 @@ int BPF_PROG(sbmon_life_move, struct cgroup *to, const char *path, struct task_s
 {
 	if (in_our_hierarchy(to))
 		write_move(ctx, task, to->kn->id, whole_process ? NOTE_MOVE_PROCESS : 0);
+	return 0;
+}
+
+/*
+ * perf's record comes from its controller. A v2 root hands that down only once
+ * some controller has been switched on, which a system without systemd never does.
+ */
+SEC("tp_btf/cgroup_mkdir")
+int BPF_PROG(sbmon_life_mkdir, struct cgroup *cgroup, const char *path)
+{
+	__u32 one = 1;
+	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &one);
+	__u64 size;
+
+	if (!scratch || !in_our_hierarchy(cgroup) ||
+	    perf_css(cgroup, bpf_core_field_offset(struct cgroup, subsys)))
+		return 0;
+	scratch->cgroup.id = cgroup->kn->id;
+	size = bpf_probe_read_kernel_str(scratch->cgroup.path, NOTE_CGROUP_PATH_MAX, path);
+	if (size <= NOTE_CGROUP_PATH_MAX)
+		write_note(ctx, &scratch->prefix, NOTE_CGROUP_CREATE, sizeof(__u64) + size);
 	return 0;
 }
 

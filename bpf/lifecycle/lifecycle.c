@@ -7,7 +7,7 @@
 #include "util.h"
 
 #define PREFIX "sbmon_life_"
-#define NEEDED_FOR (SBMON_EXEC | SBMON_EXIT | SBMON_CGROUP_REMOVE | SBMON_CGROUP_MOVE)
+#define NEEDED_FOR (SBMON_EXEC | SBMON_EXIT | SBMON_CGROUP_EVENTS)
 
 struct lifecycle {
 	bool used, excused;

@@ -66,21 +66,24 @@ static inline int task_pid(struct task_struct *task)
 	return task_tid(BPF_CORE_READ(task, group_leader));
 }
 
+/* The perf_event controller's entry in the array at @offset of @owner. */
+static __always_inline struct cgroup_subsys_state *perf_css(const void *owner, __u32 offset)
+{
+	struct cgroup_subsys_state *css = NULL;
+
+	offset += sizeof(void *) * bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
+	bpf_probe_read_kernel(&css, sizeof(void *), (const char *)owner + offset);
+	return css;
+}
+
 /* The id of the task's cgroup in the monitor's hierarchy. On v2 it costs four loads. */
 static __always_inline __u64 task_cgroup_id(struct task_struct *task)
 {
-	struct cgroup_subsys_state *css = NULL;
-	char *controllers;
+	struct cgroup_subsys_state *css;
 
 	if (!hierarchy_id)
 		return task->cgroups->dfl_cgrp->kn->id;
-
-	controllers = (char *)BPF_CORE_READ(task, cgroups) +
-		      bpf_core_field_offset(struct css_set, subsys);
-	bpf_probe_read_kernel(&css, sizeof(void *),
-			      controllers +
-				      sizeof(void *) * bpf_core_enum_value(enum cgroup_subsys_id,
-									   perf_event_cgrp_id));
+	css = perf_css(BPF_CORE_READ(task, cgroups), bpf_core_field_offset(struct css_set, subsys));
 	return BPF_CORE_READ(css, cgroup, kn, id);
 }
 

@@ -54,6 +54,7 @@ struct cgroup {
 	struct cgroup_subsys_state self;
 	struct kernfs_node *kn;
 	struct cgroup_root *root;
+	struct cgroup_subsys_state *subsys[1];
 } __kernel_type;
 
 enum cgroup_subsys_id {

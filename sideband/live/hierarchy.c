@@ -182,17 +182,22 @@ static const char *from_mount(const struct hierarchy *hierarchy, const char *pat
 	return rest && rest[0] && rest[1] ? rest + 1 : rest ? "." : NULL;
 }
 
+uint64_t hierarchy_find_id(const struct hierarchy *hierarchy, const char *path)
+{
+	const char *way = hierarchy->fd < 0 ? NULL : from_mount(hierarchy, path);
+	struct stat info;
+
+	return way && !fstatat(hierarchy->fd, way, &info, 0) && S_ISDIR(info.st_mode) ?
+		       info.st_ino :
+		       0;
+}
+
 const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path)
 {
 	/* Nothing tells where a namespace starts, but for the end of the path that has this id. */
-	for (const char *end = path; !hierarchy->namespace_root && end;
-	     end = strchr(end + 1, '/')) {
-		const char *way = hierarchy->fd < 0 ? NULL : from_mount(hierarchy, end);
-		struct stat info;
-
-		if (way && !fstatat(hierarchy->fd, way, &info, 0) && info.st_ino == id)
+	for (const char *end = path; !hierarchy->namespace_root && end; end = strchr(end + 1, '/'))
+		if (hierarchy_find_id(hierarchy, end) == id)
 			hierarchy->namespace_root = strndup(path, end - path);
-	}
 	return hierarchy->namespace_root ? beneath(path, hierarchy->namespace_root) : NULL;
 }
 
@@ -204,12 +209,9 @@ struct resolution {
 static int check_exists(const struct hierarchy *hierarchy, const char *name)
 {
 	char path[PATH_MAX];
-	const char *way;
-	struct stat info;
 
 	snprintf(path, sizeof(path), "/%s", name);
-	way = from_mount(hierarchy, path);
-	if (way && !fstatat(hierarchy->fd, way, &info, 0) && S_ISDIR(info.st_mode))
+	if (hierarchy_find_id(hierarchy, path))
 		return 0;
 	return fail(-ENOENT,
 		    "there is no cgroup '%s' in %s: check the name, or write '%s$' to wait for it",

@@ -20,6 +20,9 @@ void hierarchy_close(struct hierarchy *hierarchy);
 /* Finds our line in the text of a /proc/PID/cgroup, and returns its path; NULL if none. */
 const char *hierarchy_find_path(const struct hierarchy *hierarchy, char *text);
 
+/* 0 if there is no such cgroup. */
+uint64_t hierarchy_find_id(const struct hierarchy *hierarchy, const char *path);
+
 /* The kernel's records ignore cgroup namespaces. Returns our name for a new cgroup, or NULL. */
 const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path);
 

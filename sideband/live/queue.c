@@ -111,18 +111,36 @@ static void peek(struct live *live, const struct record *record)
 	}
 }
 
+static void take_cgroup(struct live *live, struct stamp *stamp, const char *body)
+{
+	const char *path;
+	uint64_t id;
+
+	memcpy(&id, body, sizeof(id));
+	path = hierarchy_localize(&live->hierarchy, id, body + sizeof(id));
+	stamp->id = 0;
+	if (path)
+		live_emit(live->source.mon, stamp, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
+	else if (!live->hierarchy.namespace_root)
+		live_rescan(live->source.mon);
+}
+
 static void take_note(struct live *live, const struct output_sample *sample)
 {
 	struct stamp stamp = { sample->pid, sample->tid, sample->time, sample->cpu, 0, 0 };
+	uint32_t kind = sample->prefix.kind, size = sample->prefix.size;
 
-	if (sample->prefix.size > NOTE_MAX_BODY) {
-		live->unqueued++;
-		return;
-	}
-	/* A rename changes the path of each descendant, which only a scan can tell. */
-	if (sample->prefix.kind == NOTE_CGROUP_RENAME)
+	/* A rename changes the path of each descendant. Only a scan can tell those, or a long one.
+	 */
+	if (kind == NOTE_CGROUP_RENAME ||
+	    (kind == NOTE_CGROUP_CREATE && size >= sizeof(uint64_t) + NOTE_CGROUP_PATH_MAX))
 		live_rescan(live->source.mon);
-	live_note(live->source.mon, &stamp, sample->prefix.kind, sample->body, sample->prefix.size);
+	else if (kind == NOTE_CGROUP_CREATE)
+		take_cgroup(live, &stamp, sample->body);
+	else if (size > NOTE_MAX_BODY)
+		live->unqueued++;
+	else
+		live_note(live->source.mon, &stamp, kind, sample->body, size);
 }
 
 static bool is_on_duty(const struct rings *rings, uint64_t time)
@@ -161,18 +179,6 @@ static size_t body_size(const struct perf_event_header *header)
 	if (header->type == PERF_RECORD_BPF_EVENT)
 		return sizeof(struct body_bpf);
 	return header->size - sizeof(*header) - sizeof(struct stamp);
-}
-
-static void take_cgroup(struct live *live, struct stamp *stamp, const struct body_cgroup *body)
-{
-	const char *path = hierarchy_localize(&live->hierarchy, body->id, body->path);
-
-	stamp->id = 0;
-	if (path)
-		live_emit(live->source.mon, stamp, PERF_RECORD_CGROUP, 0, body, sizeof(*body),
-			  path);
-	else if (!live->hierarchy.namespace_root)
-		live_rescan(live->source.mon);
 }
 
 static void take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)

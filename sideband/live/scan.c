@@ -55,8 +55,17 @@ void live_note_placement(struct sbmon *mon, const struct stamp *stamp)
 	snprintf(name, sizeof(name), "%d/cgroup", stamp->tid);
 	read_text_at(live->proc_fd, name, text, sizeof(text));
 	path = hierarchy_find_path(&live->hierarchy, text);
-	if (path)
-		live_note(mon, stamp, NOTE_PLACEMENT, path, strlen(path) + 1);
+	if (!path)
+		return;
+	/* Some systems tell of a new cgroup only through BPF, which may not be loaded. */
+	if (stamp->cpu != CPU_SCANNED && !cgroups_find_path(&live->state->cgroups, path)) {
+		struct stamp found = { .time = stamp->time, .cpu = CPU_SCANNED };
+		uint64_t id = hierarchy_find_id(&live->hierarchy, path);
+
+		if (id)
+			live_emit(mon, &found, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
+	}
+	live_note(mon, stamp, NOTE_PLACEMENT, path, strlen(path) + 1);
 }
 
 /* Skips @count fields of a stat file, and reads the next. */
