@@ -18,7 +18,8 @@ $(O)/bpf/sbmon.o: $(BPF_OBJECTS)
 
 $(SKELETON): $(O)/bpf/sbmon.o
 	$(call step,SKEL)
-	$(Q)$(BPFTOOL) gen skeleton $< name sbmon_bpf >$@
+	$(Q){ echo "// NOLINTBEGIN: generated" && $(BPFTOOL) gen skeleton $< name sbmon_bpf && \
+		echo "// NOLINTEND"; } >$@
 
 $(call objects,bpf): | $(SKELETON)
 

@@ -3,6 +3,7 @@
 #ifndef CORE_HASH_H
 #define CORE_HASH_H
 
+#include <assert.h>
 #include <stdint.h>
 
 #define HASH_NONFATAL_OOM 1
@@ -23,6 +24,13 @@ static inline unsigned int hash_number(uint64_t key)
 #define hash_add(head, field, entry)                                                   \
 	HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, &(entry)->field, sizeof((entry)->field), \
 				    hash_number((entry)->field), entry)
+
+/* The assertion tells a static analyser that a table with an entry is not empty. */
+#define hash_remove(head, entry)              \
+	do {                                  \
+		assert(head);                 \
+		HASH_DELETE(hh, head, entry); \
+	} while (0)
 
 /* Empties a table, and hands each entry to @release. */
 #define hash_destroy(head, release)                      \

@@ -2,6 +2,7 @@
 #ifndef CORE_UTIL_H
 #define CORE_UTIL_H
 
+#include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,7 +24,7 @@ void set_error(int error, const char *format, ...) __attribute__((format(printf,
 	({                                        \
 		int failure_ = (error);           \
 		set_error(failure_, __VA_ARGS__); \
-		failure_;                         \
+		failure_ < 0 ? failure_ : -EIO;   \
 	})
 
 #define fail_no_memory() fail(-ENOMEM, "out of memory")

@@ -10,7 +10,7 @@
 struct event_base;
 
 /* A handle without features. */
-int handle_new(struct sbmon **mon, const struct sbmon_opts *opts);
+int handle_new(struct sbmon **result, const struct sbmon_opts *opts);
 
 /* For the sideband thread, and for any while that does not run. */
 struct state *handle_state(struct sbmon *mon);

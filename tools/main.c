@@ -50,5 +50,6 @@ int main(int argc, char **argv)
 		argv++;
 	}
 	argv[0] = name;
-	return (command ?: find_command("watch"))->run(argc, argv);
+	command = command ?: find_command("watch");
+	return command ? command->run(argc, argv) : EXIT_FAILURE;
 }

@@ -62,7 +62,7 @@ static int fetch(struct sbmon *mon, struct programs *programs, const struct stam
 	if (fd < 0)
 		return -errno;
 	error = details_read(fd, &programs->details);
-	if (!error && handle_wanted(mon) & SBMON_RECORD)
+	if (!error && handle_wanted(mon) & SBMON_RECORD && !object_owns(mon, id, NULL))
 		images_note(mon, &programs->images, stamp, fd);
 	close(fd);
 	return error;

@@ -8,7 +8,7 @@
 struct writer;
 
 /* @path and @evsels must outlive the writer. */
-int writer_open(struct writer **writer, const char *path, const struct evsels *evsels,
+int writer_open(struct writer **result, const char *path, const struct evsels *evsels,
 		bool compress);
 int writer_add(struct writer *writer, const struct perf_event_header *header);
 int writer_flush(struct writer *writer);

@@ -168,7 +168,7 @@ int cgroups_create(struct state *state, const struct record *record)
 static void drop(struct cgroups *cgroups, struct cgroup *cgroup)
 {
 	unlist_path(cgroups, cgroup);
-	HASH_DELETE(hh, cgroups->by_id, cgroup);
+	hash_remove(cgroups->by_id, cgroup);
 	put(cgroup);
 }
 

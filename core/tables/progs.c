@@ -221,7 +221,7 @@ static void emit(struct state *state, struct prog *prog, enum sbmon_kind kind, u
 
 static void drop(struct progs *progs, struct prog *prog)
 {
-	HASH_DELETE(hh, progs->by_id, prog);
+	hash_remove(progs->by_id, prog);
 	prog_free(prog);
 }
 

@@ -36,7 +36,7 @@ static void task_free(struct task *task)
 
 static void drop(struct tasks *tasks, struct task *task)
 {
-	HASH_DELETE(hh, tasks->by_tid, task);
+	hash_remove(tasks->by_tid, task);
 	task_free(task);
 }
 

@@ -6,21 +6,32 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/netlink.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "live.h"
 
+#define MAX_CPUS 8192
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 #define ONLINE_UEVENT "online@/devices/system/cpu/"
 
+/* The number of the CPU's ring, or of the rings if it has none. */
+static size_t find_ring(const struct rings *rings, int32_t cpu)
+{
+	size_t ring = 0;
+
+	while (ring < rings->cpus.count && rings->cpus.all[ring] != cpu)
+		ring++;
+	return ring;
+}
+
 static bool is_watched(const struct rings *rings, int32_t cpu)
 {
-	for (size_t ring = 0; ring < rings->cpus.count; ring++)
-		if (rings->cpus.all[ring] == cpu)
-			return evlist_is_running(rings->evlist, ring);
-	return false;
+	size_t ring = find_ring(rings, cpu);
+
+	return ring < rings->cpus.count && evlist_is_running(rings->evlist, ring);
 }
 
 static size_t count_unwatched(const struct rings *rings)
@@ -37,17 +48,40 @@ static size_t count_unwatched(const struct rings *rings)
 	return count;
 }
 
+/*
+ * Each ring stamps its own copy of a record, so two copies could lie on either
+ * side of an instant. Not so if we are on that CPU then: a writer is never preempted.
+ */
+static void hand_over(struct live *live, struct rings *old)
+{
+	cpu_set_t before[MAX_CPUS / CPU_SETSIZE], one[MAX_CPUS / CPU_SETSIZE];
+
+	sched_getaffinity(0, sizeof(before), before);
+	for (size_t ring = 0; ring < old->cpus.count; ring++) {
+		size_t successor = find_ring(&live->rings, old->cpus.all[ring]);
+
+		if (successor == live->rings.cpus.count || !evlist_is_running(old->evlist, ring))
+			continue;
+		CPU_ZERO_S(sizeof(one), one);
+		CPU_SET_S(old->cpus.all[ring], sizeof(one), one);
+		sched_setaffinity(0, sizeof(one), one);
+		old->each[ring].until = live->rings.each[successor].from =
+			live_now(live->source.mon);
+	}
+	sched_setaffinity(0, sizeof(before), before);
+}
+
 /* Takes the last records out of @old, which is in the place of the present rings meanwhile. */
 static int retire(struct live *live, struct rings *old)
 {
 	struct rings present = live->rings;
 	int error;
 
-	old->until = present.from = live_now(live->source.mon);
+	hand_over(live, old);
 	live->rings = *old;
 	error = rings_enable(old, false)	       ?:
 			live_collect(live->source.mon) ?:
-							 rings_report_losses(live, present.from);
+			rings_report_losses(live, live_now(live->source.mon));
 	live->rings = present;
 	return error;
 }

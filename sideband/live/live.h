@@ -26,6 +26,9 @@ struct feature {
 struct ring {
 	struct event *readable;
 	uint64_t lost; /* as last reported */
+	/* For a moment an old ring and its successor both listen. Each keeps its side of an
+	 * instant. */
+	uint64_t from, until;
 };
 
 /* It is replaced as a whole when a CPU comes online. */
@@ -38,8 +41,6 @@ struct rings {
 	struct ring *each;
 	size_t size;
 	bool per_task; /* we may watch only the command */
-	/* For a moment the old and the new both listen. Each keeps its side of one instant. */
-	uint64_t from, until;
 };
 
 /* Under a flood, the rings are read by a timer, which saves a wake-up for each record. */

@@ -143,9 +143,9 @@ static void take_note(struct live *live, const struct output_sample *sample)
 		live_note(live->source.mon, &stamp, kind, sample->body, size);
 }
 
-static bool is_on_duty(const struct rings *rings, uint64_t time)
+static bool is_on_duty(const struct ring *ring, uint64_t time)
 {
-	return time >= rings->from && time < rings->until;
+	return time >= ring->from && time < ring->until;
 }
 
 static void take_sample(struct live *live, const struct perf_event_header *header, size_t ring)
@@ -162,7 +162,7 @@ static void take_sample(struct live *live, const struct perf_event_header *heade
 	/* The id, perhaps an address, and the task come before the time. */
 	evsel = live->rings.evsels[event];
 	time = words[evsel->attr.sample_type & PERF_SAMPLE_IP ? 3 : 2];
-	copy = is_on_duty(&live->rings, time) ? push(live, time, header->size) : NULL;
+	copy = is_on_duty(&live->rings.each[ring], time) ? push(live, time, header->size) : NULL;
 	if (!copy)
 		return;
 	memcpy(copy, header, header->size);
@@ -194,7 +194,7 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 			handle_fail(live->source.mon, error);
 		return;
 	}
-	if (!is_on_duty(&live->rings, stamp.time))
+	if (!is_on_duty(&live->rings.each[ring], stamp.time))
 		return;
 	if (header->type == PERF_RECORD_CGROUP) {
 		take_cgroup(live, &stamp, (const void *)(header + 1));

@@ -100,6 +100,7 @@ static int map_rings(struct live *live)
 			    rings->cpus.count, rings->size >> 10,
 			    error == -EPERM ? ", raise ulimit -l, or grant CAP_IPC_LOCK" : "");
 	for (size_t ring = 0; ring < rings->cpus.count; ring++) {
+		rings->each[ring].until = UINT64_MAX;
 		rings->each[ring].readable =
 			event_new(handle_base(live->source.mon), evlist_fd(rings->evlist, 0, ring),
 				  EV_READ | EV_PERSIST, drain_on_wakeup, live);
@@ -115,8 +116,7 @@ static int try_open(struct live *live, bool per_task)
 	size_t count;
 
 	rings_close(rings);
-	*rings =
-		(struct rings){ .evlist = evlist_new(), .per_task = per_task, .until = UINT64_MAX };
+	*rings = (struct rings){ .evlist = evlist_new(), .per_task = per_task };
 	if (!rings->evlist)
 		return fail_no_memory();
 	count = evlist_rings(rings->evlist);

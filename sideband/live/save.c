@@ -45,30 +45,30 @@ static void release(void *save)
 	free(save);
 }
 
-int sbmon_save(struct sbmon *mon, const struct sbmon_save_opts *given)
+int sbmon_save(struct sbmon *mon, const struct sbmon_save_opts *opts)
 {
 	struct subscription subscription = {
 		.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_IDLE | SBMON_END,
 		.callback = on_event,
 		.release = release,
 	};
-	struct sbmon_save_opts opts;
+	struct sbmon_save_opts ours;
 	struct save *save;
-	int error = handle_configurable(mon, __func__) ?: copy_opts(&opts, sizeof(opts), given);
+	int error = handle_configurable(mon, __func__) ?: copy_opts(&ours, sizeof(ours), opts);
 
 	if (error)
 		return error;
-	if (!opts.path || !*opts.path || opts.flags & ~(uint64_t)SBMON_SAVE_ZSTD)
+	if (!ours.path || !*ours.path || ours.flags & ~(uint64_t)SBMON_SAVE_ZSTD)
 		return fail(-EINVAL, "a dump needs a path, and flags that libsbmon %s knows",
 			    sbmon_version());
-	save = calloc(1, sizeof(*save) + strlen(opts.path) + 1);
+	save = calloc(1, sizeof(*save) + strlen(ours.path) + 1);
 	if (!save)
 		return fail_no_memory();
 	save->evsels = &handle_state(mon)->evsels;
-	save->compress = opts.flags & SBMON_SAVE_ZSTD;
-	memcpy(save->path, opts.path, strlen(opts.path));
+	save->compress = ours.flags & SBMON_SAVE_ZSTD;
+	memcpy(save->path, ours.path, strlen(ours.path));
 
-	live_of(mon)->command.without_stdout |= !strcmp(opts.path, "-");
+	live_of(mon)->command.without_stdout |= !strcmp(ours.path, "-");
 	subscription.context = save;
 	return handle_add_subscription(mon, &subscription);
 }

@@ -116,7 +116,7 @@ static void short_duration(char *to, uint64_t ns)
 	unsigned int digits, whole = 1;
 	size_t unit = 0;
 
-	for (; ns >= 1000000; ns /= 1000)
+	for (; ns >= 1000000 && unit < 2; ns /= 1000)
 		unit++;
 	for (digits = ns / 10; digits >= 1000; digits /= 10)
 		whole++;

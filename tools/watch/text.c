@@ -188,25 +188,29 @@ static void print_cgroup(struct out *out, const struct sbmon_event *event)
 	out_number(out, event->cgroup->id);
 }
 
+static void print_lost(struct out *out, const struct sbmon_lost *lost)
+{
+	out_printf(out, "%" PRIu64 " %s", lost->count,
+		   lost->cause == SBMON_LOSS_MEMORY ? "records, for want of memory" :
+						      view_loss_name(lost->cause));
+}
+
 static void print_subject(struct out *out, const struct sbmon_event *event)
 {
 	if (event->prog)
 		print_prog(out, event);
 	else if (event->cgroup)
 		print_cgroup(out, event);
+	else if (!event->task)
+		print_lost(out, event->lost);
 	else if (event->kind == SBMON_FORK)
 		print_fork(out, event->task);
 	else if (event->kind == SBMON_EXEC)
 		print_exec(out, event->exec);
 	else if (event->kind == SBMON_EXIT)
 		print_exit(out, event);
-	else if (event->kind == SBMON_COMM)
-		print_rename(out, event);
 	else
-		out_printf(out, "%" PRIu64 " %s", event->lost->count,
-			   event->lost->cause == SBMON_LOSS_MEMORY ?
-				   "records, for want of memory" :
-				   view_loss_name(event->lost->cause));
+		print_rename(out, event);
 }
 
 static void print(struct view *view, const struct sbmon_event *event)

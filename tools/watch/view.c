@@ -106,18 +106,17 @@ const struct argp view_argp = {
 
 static void show(struct view *view, const struct sbmon_event *event)
 {
+	bool scanned = event->flags & SBMON_SCANNED;
+
 	if (event->kind == SBMON_LOST) {
 		view->lost += event->lost->count;
 		view->overflowed |= event->lost->cause == SBMON_LOSS_RECORDS;
-	} else if (!(event->kind & view->shown)) {
-		return;
-	} else if (!(event->flags & SBMON_SCANNED)) {
-		view->seen[BIT_NUMBER(event->kind)]++;
-	} else if (event->prog) {
-		view->existing += event->kind == SBMON_BPF_LOAD;
-	} else if (!(view->shown & SBMON_SCANNED)) {
+	} else if (!(event->kind & view->shown) ||
+		   (scanned && !event->prog && !(view->shown & SBMON_SCANNED))) {
 		return;
 	}
+	view->seen[BIT_NUMBER(event->kind)] += !scanned && event->kind != SBMON_LOST;
+	view->existing += scanned && event->kind == SBMON_BPF_LOAD;
 	if (!view->quiet)
 		view->format->print(view, event);
 }

@@ -41,7 +41,7 @@ struct view {
 extern const struct argp view_argp;
 
 /* Opens the output and subscribes. Returns an exit status, having complained. */
-int view_open(struct view *view, struct sbmon *mon, uint32_t kinds);
+int view_open(struct view *view, struct sbmon *mon, uint32_t wanted);
 void view_summarize(const struct view *view);
 /* Returns @status, or a failure if the output could not be written. */
 int view_close(struct view *view, int status);
