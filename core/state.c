@@ -174,19 +174,21 @@ static int apply_scan_begin(struct state *state, const struct record *record)
 static int apply_scan_end(struct state *state, const struct record *record)
 {
 	const struct note_scan_end *note = record->body;
-	bool first = state->seeding;
+	struct sbmon_ready ready = { .first = state->seeding,
+				     .has_progs = !(note->flags & NOTE_SCAN_NO_PROGS) };
+	struct sbmon_event event = { .kind = SBMON_READY, .ready = &ready };
 
-	if (!(note->flags & NOTE_SCAN_NO_PROGS))
+	if (ready.has_progs)
 		progs_sweep(state);
 	life_sweep(state);
 	cgroups_sweep(state);
 	state->seeding = state->scanning = false;
 
 	cgroups_announce(state);
-	members_consider_all(state, first);
+	members_consider_all(state, ready.first);
 	life_announce(state);
 	progs_announce(state);
-	state_emit_kind(state, SBMON_READY);
+	state_emit(state, &event);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #define SIDEBAND_PRIVATE_H
 
 #include <semaphore.h>
+#include <stdatomic.h>
 
 #include "dispatch.h"
 #include "handle.h"
@@ -19,6 +20,8 @@ struct sbmon {
 	struct event_base *base;
 	struct mailbox mailbox;
 	int stop_fd, done_fd;
+	/* So that what came before a stop request also comes before the last callbacks. */
+	atomic_bool stop_requested;
 
 	pthread_t thread;
 	sem_t opened;

@@ -30,7 +30,8 @@ static void on_stop(evutil_socket_t fd, short what, void *context)
 {
 	struct sbmon *mon = context;
 
-	event_base_loopbreak(mon->base);
+	if (mon->stop_requested)
+		event_base_loopbreak(mon->base);
 }
 
 static int open_source(struct sbmon *mon, struct event *mail, struct event *stop)
@@ -45,7 +46,8 @@ static void *run(void *context)
 	struct sbmon *mon = context;
 	struct event *mail =
 		event_new(mon->base, mon->mailbox.fd, EV_READ | EV_PERSIST, on_mail, mon);
-	struct event *stop = event_new(mon->base, mon->stop_fd, EV_READ, on_stop, mon);
+	struct event *stop =
+		event_new(mon->base, mon->stop_fd, EV_READ | EV_ET | EV_PERSIST, on_stop, mon);
 	int error;
 
 	served = mon;
@@ -147,6 +149,7 @@ void sbmon_request_stop(struct sbmon *mon)
 {
 	int saved = errno;
 
+	mon->stop_requested = true;
 	eventfd_write(mon->stop_fd, 1);
 	errno = saved;
 }

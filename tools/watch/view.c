@@ -131,11 +131,19 @@ static int on_event(const struct sbmon_event *event, void *context)
 		if (!(view->shown & VIEW_ALL))
 			view->shown |=
 				event->begin->view & VIEW_ALL ? event->begin->view : VIEW_ALL;
-		if (event->begin->without_bpf && view->shown & (SBMON_EXIT | SBMON_CGROUP_MOVE))
+		view->warned =
+			event->begin->without_bpf && view->shown & (SBMON_EXIT | SBMON_CGROUP_MOVE);
+		if (view->warned)
 			complain(
 				"warning: exec paths, exit statuses, and cgroup moves and removals are missing: %s",
 				event->begin->without_bpf);
 		view->began_ns = event->time_ns;
+		return 0;
+	case SBMON_READY:
+		if (event->ready->first && !event->ready->has_progs &&
+		    view->shown & SBMON_BPF_LOAD && !view->warned)
+			complain(
+				"warning: programs from before the start, and all types and maps, are missing: run as root, or with CAP_SYS_ADMIN");
 		return 0;
 	case SBMON_IDLE:
 	case SBMON_END:
@@ -158,9 +166,10 @@ int view_open(struct view *view, struct sbmon *mon, uint32_t wanted)
 		return EXIT_FAILURE;
 	if (!wanted)
 		return EXIT_SUCCESS;
-	id = sbmon_subscribe(
-		mon, wanted | SBMON_SCANNED | SBMON_LOST | SBMON_BEGIN | SBMON_IDLE | SBMON_END,
-		on_event, view);
+	id = sbmon_subscribe(mon,
+			     wanted | SBMON_SCANNED | SBMON_LOST | SBMON_BEGIN | SBMON_READY |
+				     SBMON_IDLE | SBMON_END,
+			     on_event, view);
 	return id < 0 ? complain_sbmon(id) : EXIT_SUCCESS;
 }
 

@@ -34,7 +34,7 @@ struct view {
 
 	uint64_t seen[32]; /* by the number of the kind's bit */
 	uint64_t existing, lost, began_ns, ended_ns;
-	bool overflowed;
+	bool overflowed, warned;
 };
 
 /* A child parser, whose input is a struct view. */

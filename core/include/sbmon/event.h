@@ -126,6 +126,11 @@ struct sbmon_begin {
 	const char *without_bpf; /* why SBMON_OPT_BPF_OPTIONAL took effect; else NULL */
 };
 
+struct sbmon_ready {
+	bool first;
+	bool has_progs; /* listing those that exist takes CAP_SYS_ADMIN */
+};
+
 struct sbmon_exec {
 	const char *path; /* as given to execve(); NULL if unknown */
 	const char *args; /* with SBMON_OPT_ARGS, strings laid end to end; else NULL */
@@ -197,6 +202,7 @@ struct sbmon_event {
 	/* The member that is named after the kind. */
 	union {
 		const struct sbmon_begin *begin;
+		const struct sbmon_ready *ready;
 		const struct sbmon_lost *lost;
 		const struct sbmon_failure *failure;
 		const struct perf_event_header *record;
