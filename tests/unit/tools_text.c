@@ -45,11 +45,32 @@ static void json_is_valid_for_any_bytes(void **state)
 	assert_string_equal(read_file(path), "[\"\\\"\\\\\\n\\\\xff\",0,100,18446744073709551615]");
 }
 
+static void numbers_are_right_around_each_power(void **state)
+{
+	char *path = scratch("numbers"), *expected = format("%s", "");
+	struct out *out = out_open(path, -1);
+	uint64_t ten = 1;
+
+	for (int bit = 0; bit < 64; bit++, ten *= bit < 20 ? 10 : 1) {
+		const unsigned long long numbers[] = { ten - 1, ten, (1ULL << bit) - 1,
+						       1ULL << bit };
+
+		for (size_t i = 0; i < 4; i++) {
+			out_padded(out, numbers[i], 3, '0');
+			out_char(out, ' ');
+			expected = format("%s%03llu ", expected, numbers[i]);
+		}
+	}
+	assert_int_equal(out_close(out), 0);
+	assert_string_equal(read_file(path), expected);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(names_become_distinct_text),
 		TEST(durations_keep_three_digits),
+		TEST(numbers_are_right_around_each_power),
 		TEST(json_is_valid_for_any_bytes),
 	};
 

@@ -121,6 +121,17 @@ void out_spaces(struct out *out, int count)
 	}
 }
 
+static int count_digits(uint64_t number)
+{
+	static const uint64_t powers[MAX_DIGITS] = { 0,	   1e1,	 1e2,  1e3,  1e4,  1e5,	 1e6,
+						     1e7,  1e8,	 1e9,  1e10, 1e11, 1e12, 1e13,
+						     1e14, 1e15, 1e16, 1e17, 1e18, 1e19 };
+	/* 1233 / 4096 is the logarithm of 2, so this is right or one short. */
+	int digits = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
+
+	return digits + (number >= powers[digits]);
+}
+
 void out_padded(struct out *out, uint64_t number, int width, char fill)
 {
 	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
@@ -128,10 +139,8 @@ void out_padded(struct out *out, uint64_t number, int width, char fill)
 				    "50515253545556575859606162636465666768697071727374"
 				    "75767778798081828384858687888990919293949596979899";
 	char *start = room(out, MAX_DIGITS), *end;
-	int digits = 1;
+	int digits = count_digits(number);
 
-	for (uint64_t limit = 10; digits < MAX_DIGITS && number >= limit; limit *= 10)
-		digits++;
 	memset(start, fill, MAX_DIGITS);
 	end = start + (width > digits ? width : digits);
 	out->used += end - start;
