@@ -60,7 +60,7 @@ INCLUDES_tests := $(INCLUDES_bpf) -Itools -Itests
 # $(call includes,SOURCE)
 includes = $(or $(INCLUDES_$(1)),$(INCLUDES_$(firstword $(subst /, ,$(1)))))
 
-LIB_MODULES := libbpf libevent_core libelf libdw libzstd
+LIB_MODULES := libbpf libevent_core libelf libdw libzstd libpcre2-8
 LIB_PLAIN_LIBS := -lpfm
 TOOL_MODULES := yajl
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_MODULES)) $(LIB_PLAIN_LIBS)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,71 +7,84 @@
 #include "pattern.h"
 #include "util.h"
 
-/* regcomp() copies what is repeated, so it needs the product of the bounds, squared. */
-#define MAX_EXPANSION 4096
+/* Patterns come from dumps too. The C library's regcomp() can be made to take for ever. */
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
-static bool too_large(const char *text)
-{
-	size_t size = strlen(text);
+#define MAX_STEPS 1000000
+#define MAX_MATCH_KIB 4096
 
-	for (const char *at = text; size <= MAX_EXPANSION && (at = strpbrk(at, "{+")); at++) {
-		unsigned long low, high = 0;
-		char *end;
+struct regex {
+	pcre2_code *code;
+	pcre2_match_data *match;
+	pcre2_match_context *limits;
+};
 
-		if (*at == '+') {
-			size *= at > text && strchr(")+*?}", at[-1]) ? 2 : 1;
-			continue;
-		}
-		low = strtoul(at + 1, &end, 10);
-		if (*end == ',')
-			high = strtoul(end + 1, NULL, 10) ?: low + 1;
-		if (high < low)
-			high = low;
-		if (high > MAX_EXPANSION)
-			return true;
-		/* A group is copied whole; anything else is one more atom each time. */
-		size = at > text && strchr(")+*?}", at[-1]) ? size * (high ?: 1) : size + high;
-	}
-	return size > MAX_EXPANSION;
-}
-
-/* systemd writes "\x2d" into names, and back-references can take for ever to match. */
 static bool is_regex(const char *text)
 {
-	for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2)
-		if (at[1] == 'x' || isdigit((unsigned char)at[1]))
-			return false;
-	/* A dot alone is taken for the dot in "system.slice". */
-	return strpbrk(text, "*+?|[({^$\\");
+	/* These are the dot in "system.slice", and the "\x2d" that systemd writes into names. */
+	for (const char *at = text; (at = strpbrk(at, "*+?|[({^$\\")); at++)
+		if (strncmp(at, "\\x", 2) != 0)
+			return true;
+	return false;
+}
+
+/* Our own backslash before systemd's. The caller frees the result. */
+static char *quote_escapes(const char *text)
+{
+	char *quoted = malloc(2 * strlen(text) + 1), *to = quoted;
+
+	for (; to && *text; text++) {
+		*to++ = *text;
+		if (*text == '\\' && text[1] == 'x')
+			*to++ = '\\';
+		else if (*text == '\\' && text[1])
+			*to++ = *++text;
+	}
+	if (to)
+		*to = '\0';
+	return quoted;
 }
 
 static int compile(struct pattern *pattern)
 {
-	char reason[128];
+	const uint32_t options =
+		PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL | PCRE2_NEVER_UTF;
+	struct regex *regex = pattern->regex = calloc(1, sizeof(*regex));
+	char *quoted = regex ? quote_escapes(pattern->text) : NULL;
+	PCRE2_UCHAR reason[128];
+	PCRE2_SIZE offset;
 	int error;
 
-	if (!is_regex(pattern->text))
-		return 0;
-	if (too_large(pattern->text))
-		return fail(-EINVAL,
-			    "the pattern '%.64s' expands to over %d characters: simplify it",
-			    pattern->text, MAX_EXPANSION);
-	error = regcomp(&pattern->regex, pattern->text, REG_EXTENDED);
-	if (error) {
-		regerror(error, &pattern->regex, reason, sizeof(reason));
+	if (!quoted)
+		return fail_no_memory();
+	regex->code = pcre2_compile((PCRE2_SPTR)quoted, PCRE2_ZERO_TERMINATED, options, &error,
+				    &offset, NULL);
+	free(quoted);
+	if (!regex->code) {
+		pcre2_get_error_message(error, reason, sizeof(reason));
 		return fail(
 			-EINVAL,
-			"'%s' is not a regular expression (%s): write .* for any text, and \\ before a special character",
+			"'%.100s' is not a regular expression (%s): write .* for any text, and \\ before a special character",
 			pattern->text, reason);
 	}
-	pattern->is_regex = true;
+	regex->match = pcre2_match_data_create(1, NULL);
+	regex->limits = pcre2_match_context_create(NULL);
+	if (!regex->match || !regex->limits)
+		return fail_no_memory();
+	pcre2_set_match_limit(regex->limits, MAX_STEPS);
+	pcre2_set_heap_limit(regex->limits, MAX_MATCH_KIB);
 	return 0;
 }
 
 static void pattern_free(struct pattern *pattern)
 {
-	if (pattern->is_regex)
-		regfree(&pattern->regex);
+	if (pattern->regex) {
+		pcre2_code_free(pattern->regex->code);
+		pcre2_match_data_free(pattern->regex->match);
+		pcre2_match_context_free(pattern->regex->limits);
+	}
+	free(pattern->regex);
 	free(pattern->text);
 	free(pattern);
 }
@@ -88,7 +100,10 @@ static int add(struct patterns *patterns, const char *text, size_t length)
 	if (!pattern)
 		return fail_no_memory();
 	pattern->text = strndup(text, length);
-	error = pattern->text ? compile(pattern) : fail_no_memory();
+	if (!pattern->text)
+		error = fail_no_memory();
+	else
+		error = is_regex(pattern->text) ? compile(pattern) : 0;
 	if (error)
 		pattern_free(pattern);
 	else
@@ -120,13 +135,12 @@ int patterns_parse_cgroups(struct patterns *patterns, const char *list)
 
 bool pattern_match(const struct pattern *pattern, const char *name)
 {
-	regmatch_t match;
+	const struct regex *regex = pattern->regex;
 
 	if (!strcmp(pattern->text, name))
 		return true;
-	/* POSIX finds the longest match of those that start first. */
-	return pattern->is_regex && !regexec(&pattern->regex, name, 1, &match, 0) && !match.rm_so &&
-	       !name[match.rm_eo];
+	return regex && pcre2_match(regex->code, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0,
+				    regex->match, regex->limits) >= 0;
 }
 
 bool pattern_match_cgroup(const struct pattern *pattern, const char *path)

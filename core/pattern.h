@@ -2,15 +2,13 @@
 #ifndef CORE_PATTERN_H
 #define CORE_PATTERN_H
 
-#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Matches a whole name, either to the letter or as an extended regular expression. */
+/* Matches a whole name, either to the letter or as a regular expression. */
 struct pattern {
 	char *text;
-	bool is_regex; /* it could match more than its own text */
-	regex_t regex;
+	struct regex *regex; /* NULL if it matches only its own text */
 };
 
 struct patterns {

@@ -25,7 +25,7 @@ static int parse_lists(struct target *target, const struct sbmon_target *spec)
 	    (spec->cpus && !target->cpus.count) || (spec->cgroups && !target->cgroups.count) ||
 	    (spec->comm && !target->comm.count))
 		return fail(-EINVAL, "a target's list is empty: name something, or leave it out");
-	if (spec->comm && !target->comm.all[0]->is_regex && strlen(spec->comm) >= SBMON_COMM_SIZE)
+	if (spec->comm && !target->comm.all[0]->regex && strlen(spec->comm) >= SBMON_COMM_SIZE)
 		/* The kernel cuts names just so. */
 		target->comm.all[0]->text[SBMON_COMM_SIZE - 1] = '\0';
 	return 0;

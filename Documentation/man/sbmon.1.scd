@@ -82,7 +82,7 @@ numbers are those of sbmon's pid namespace.
 
 *-G*, *--cgroup* _LIST_
 	These cgroups and their descendants. Each is a path from the hierarchy's
-	root, which must exist, or an extended regular expression for a whole path,
+	root, which must exist, or a regular expression (*pcre2syntax*(3)) for a whole path,
 	which also matches cgroups that are created later.
 
 *--comm* _REGEX_

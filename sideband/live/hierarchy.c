@@ -233,7 +233,7 @@ static int resolve_item(const char *item, void *context)
 				      item) < 0)
 		return fail_no_memory();
 	error = patterns_parse_cgroups(&patterns, name);
-	if (!error && !patterns.all[0]->is_regex)
+	if (!error && !patterns.all[0]->regex)
 		error = check_exists(hierarchy, patterns.all[0]->text);
 	fprintf(resolution->list, "%s,", name);
 	patterns_release(&patterns);

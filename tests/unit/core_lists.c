@@ -53,6 +53,7 @@ static void cgroup_patterns_match_whole_paths(void **state)
 	assert_true(matches("a|ab", "/ab"));
 	assert_true(matches("^/a.*$", "/a/b"));
 	assert_true(matches("a\\x2db.scope", "/a\\x2db.scope"));
+	assert_true(matches("a\\x2d.*", "/a\\x2db.scope"));
 	assert_true(matches("c++", "/c++"));
 	assert_false(matches("a.slice", "/axslice"));
 	assert_false(matches("a.*b", "/ca/b"));
@@ -69,7 +70,7 @@ static void bad_targets_are_refused(void **state)
 	assert_int_equal(target_parse(&target, TARGET(.cgroups = "a(")), -EINVAL);
 	assert_contains(sbmon_error(), "not a regular expression");
 	assert_int_equal(target_parse(&target, TARGET(.comm = "((a{99}){99}){99}")), -EINVAL);
-	assert_contains(sbmon_error(), "simplify");
+	assert_contains(sbmon_error(), "too large");
 }
 
 static void long_name_is_cut_as_the_kernel_cuts_it(void **state)

@@ -8,6 +8,7 @@ BUILD_NEEDS = gcc=command:$(firstword $(CC)) libc6-dev=header:stdio.h binutils=c
 	clang=command:$(CLANG) bpftool=command:$(BPFTOOL) pkgconf=command:$(PKG_CONFIG) \
 	scdoc=command:scdoc libbpf-dev=module:libbpf libevent-dev=module:libevent_core \
 	libelf-dev=module:libelf libdw-dev=module:libdw libzstd-dev=module:libzstd \
+	libpcre2-dev=module:libpcre2-8 \
 	libyajl-dev=module:yajl uthash-dev=header:uthash.h libpfm4-dev=header:perfmon/pfmlib.h \
 	$(if $(KERNEL_SRC),,xz-utils=command:xz linux-source-6.12=file:$(KERNEL_TARBALL))
 # Other makefiles add plain package names to these.

@@ -84,7 +84,6 @@ static const struct argp watch_argp = {
 	       "  sbmon -q -z --save night.data     only a dump, for sbmon replay",
 	.options =
 		(const struct argp_option[]){
-			{ NULL, 0, NULL, 0, "Events and output:", 1 },
 			{ "args", KEY_ARGS, NULL, 0,
 			  "Show the arguments of each exec, which may hold secrets", 0 },
 			{ "quiet", 'q', NULL, 0, "Print no events, only the summary", 0 },
