@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -16,9 +17,10 @@
 #include "run.h"
 
 #define PROGRESS_MS 500
+#define PATIENCE_MS 1000
 
 static _Atomic(struct sbmon *) running;
-static volatile sig_atomic_t interrupted;
+static _Atomic int64_t interrupted_ms; /* when the first signal came */
 static const char *replayed;
 
 /* The command's callbacks are its whole purpose, so the first failure ends the run. */
@@ -84,15 +86,26 @@ int run_new(struct sbmon **mon, const struct run_options *options)
 	return status;
 }
 
-static void on_signal(int signal)
+static void on_signal(int number)
 {
 	struct sbmon *mon = running;
+	struct timespec time;
+	int64_t now_ms;
 
-	if (signal == SIGPIPE || signal == SIGXFSZ)
+	if (number == SIGPIPE || number == SIGXFSZ)
 		return;
-	interrupted = 1;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	now_ms = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+	if (!interrupted_ms)
+		interrupted_ms = now_ms;
 	if (mon)
 		sbmon_request_stop(mon);
+
+	/* For when the output is stuck. Not at once, as timeout(1) sends each signal twice. */
+	if (now_ms - interrupted_ms >= PATIENCE_MS) {
+		signal(number, SIG_DFL);
+		raise(number);
+	}
 }
 
 /*
@@ -102,11 +115,9 @@ static void on_signal(int signal)
 static void catch_signals(void)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
-	struct sigaction action = { .sa_handler = on_signal }, before;
+	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART }, before;
 
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
-		/* A second Ctrl-C kills, in case the output is stuck. */
-		action.sa_flags = SA_RESTART | (signals[i] == SIGINT ? SA_RESETHAND : 0);
 		sigaction(signals[i], NULL, &before);
 		if (before.sa_handler != SIG_IGN || signals[i] == SIGINT)
 			sigaction(signals[i], &action, NULL);
@@ -189,5 +200,5 @@ int run_wait(struct sbmon *mon)
 
 bool run_interrupted(void)
 {
-	return interrupted;
+	return interrupted_ms;
 }

@@ -14,7 +14,7 @@ sbmon - watch, count and profile BPF programs, tasks and cgroups
 
 Without a subcommand, sbmon prints a line for each event: BPF programs, tasks and
 cgroups, or only the kinds that are named. Ctrl-C drains the rings and prints a
-summary; a second one kills.
+summary; another one, a second or more later, kills.
 
 The subcommands have pages of their own: *sbmon-replay*(1), *sbmon-stat*(1),
 *sbmon-record*(1), *sbmon-report*(1), *sbmon-top*(1), *sbmon-serve*(1) and
