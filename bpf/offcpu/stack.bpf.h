@@ -122,6 +122,8 @@ static __always_inline void read_pages(char *to, __u64 size, __u64 from, struct 
 {
 	__u64 first = PAGE - from % PAGE;
 
+	/* Or the compiler subtracts first, and older verifiers see an offset below zero. */
+	barrier_var(first);
 	read_user(to, first, from, other);
 	for (__u64 done = 0; done < USER_STACK_MAX && first + done < size; done += PAGE)
 		read_user(to + first + done, PAGE, from + first + done, other);
