@@ -25,7 +25,7 @@ struct record {
 	struct sbmon_profile_opts profile;
 	bool quiet;
 	uint64_t samples, waits, threads;
-	uint64_t lost_stacks, lost_tasks, lost_records;
+	uint64_t lost[SBMON_LOSS_CPUS + 1];
 };
 
 /* As in perf, a bare number is milliseconds. */
@@ -148,31 +148,28 @@ static int on_event(const struct sbmon_event *event, void *context)
 		record->waits++;
 	else if (event->kind == SBMON_TIMES)
 		record->threads++;
-	else if (event->lost->cause == SBMON_LOSS_STACKS)
-		record->lost_stacks += event->lost->count;
-	else if (event->lost->cause == SBMON_LOSS_TASKS)
-		record->lost_tasks += event->lost->count;
 	else
-		record->lost_records += event->lost->count;
+		record->lost[event->lost->cause] += event->lost->count;
 	return 0;
 }
+
+static const char *const losses[] = {
+	[SBMON_LOSS_RECORDS] = "records were lost, so samples or names may be missing: raise -m",
+	[SBMON_LOSS_MEMORY] = "records were dropped for want of memory",
+	[SBMON_LOSS_TASKS] = "threads are missing, for want of room in a ring or in the kernel",
+	[SBMON_LOSS_CGROUPS] = "cgroups could not be followed",
+	[SBMON_LOSS_STACKS] = "samples have their time but no stack: raise -m",
+	[SBMON_LOSS_CPUS] = "CPUs came online, and went unsampled for a moment",
+};
 
 static void summarize(const struct record *record)
 {
 	const char *path =
 		strcmp(record->run.save.path, "-") ? record->run.save.path : "standard output";
 
-	if (record->lost_stacks)
-		complain("warning: %" PRIu64 " samples have their time but no stack: raise -m",
-			 record->lost_stacks);
-	if (record->lost_tasks)
-		complain("warning: the times of %" PRIu64
-			 " threads are missing: raise -m, or free some memory",
-			 record->lost_tasks);
-	if (record->lost_records)
-		complain("warning: lost %" PRIu64
-			 " records, so some names may be missing: raise -m",
-			 record->lost_records);
+	for (size_t cause = 0; cause < sizeof(losses) / sizeof(*losses); cause++)
+		if (record->lost[cause])
+			complain("warning: %" PRIu64 " %s", record->lost[cause], losses[cause]);
 	if (record->quiet)
 		return;
 	if (record->profile.flags & SBMON_PROFILE_OFF_CPU)

@@ -12,7 +12,6 @@
 #include "profiler.h"
 #include "util.h"
 
-#define NOTE_LETTER (NOTE_KIND(NOTE_FAMILY_PROFILE, 0xff) | NOTE_PRIVATE)
 #define GATHER_PERIOD_US 100000
 /* While unwinding is this far behind, user stacks are dropped. */
 #define MAX_HELD (128UL << 20)
@@ -81,6 +80,8 @@ int inbox_deliver(struct sbmon *mon, void *self, const struct record *record)
 	struct letter *letter;
 	int error;
 
+	if (record->note == NOTE_BARE_SAMPLE)
+		return samples_from_bare(profiler, record);
 	if (record->note != NOTE_LETTER)
 		return 0;
 	letter = *(struct letter *const *)record->body;

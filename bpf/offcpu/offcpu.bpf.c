@@ -93,13 +93,21 @@ static __always_inline void follow_move(struct thread *thread, struct task_struc
 	}
 }
 
+static __always_inline void begin_thread(struct thread *thread, struct task_struct *task, __u64 now)
+{
+	thread->pid = task_pid(task);
+	thread->tid = task_tid(task);
+	thread->start = thread->since = now;
+	for (int state = 0; state < THREAD_STATES; state++)
+		thread->accounts[state] =
+			(struct account){ .next = bpf_get_prandom_u32() % STRIDE_MIN };
+}
+
 static __always_inline struct thread *add_thread(struct task_struct *task)
 {
 	struct thread blank = { .state = OUTSIDE }, *thread;
 
-	blank.start = blank.since = bpf_ktime_get_ns();
-	for (int state = SBMON_RUNNABLE; state < THREAD_STATES; state++)
-		blank.accounts[state].next = bpf_get_prandom_u32() % STRIDE_MIN;
+	begin_thread(&blank, task, bpf_ktime_get_ns());
 	thread = bpf_task_storage_get(&sbmon_offcpu_threads, task, &blank,
 				      BPF_LOCAL_STORAGE_GET_F_CREATE);
 	return thread ?: find_thread(task);
@@ -155,10 +163,9 @@ static __always_inline void copy_kernel_stack(struct slot *slot, struct task_str
 }
 
 /* Moves what the thread owes into the message. */
-static __always_inline void describe_wait(struct stack_message *message, struct task_struct *task,
-					  struct thread *thread)
+static __always_inline void describe_wait(struct stack_message *message, struct thread *thread)
 {
-	set_head(&message->head, MESSAGE_WAIT, task, thread->since);
+	set_head(&message->head, MESSAGE_WAIT, thread->pid, thread->tid, thread->since);
 	for (int state = 0; state < THREAD_STATES; state++) {
 		message->periods[state] = thread->accounts[state].owed;
 		thread->accounts[state].owed = 0;
@@ -194,7 +201,7 @@ static __noinline void send_times(struct task_struct *task, const struct thread 
 		if (state != SBMON_RUNNING)
 			message.lost[state] = account->total - account->told - account->unsampled;
 	}
-	set_head(&message.head, MESSAGE_TIMES, task, thread->since);
+	set_head(&message.head, MESSAGE_TIMES, thread->pid, thread->tid, thread->since);
 	bpf_core_read(message.times.comm, sizeof(message.times.comm), &fields(task)->comm);
 	if (all && !send(&message, sizeof(message)))
 		count_loss(SBMON_LOSS_TASKS);
@@ -235,7 +242,7 @@ static __noinline void finish_wait(struct slot *slot, struct task_struct *task,
 	if (end)
 		book(thread, thread->state, end);
 	if (thread->owes && ring_used() < profile_room + RING_RESERVE / 2) {
-		describe_wait(&slot->message, task, thread);
+		describe_wait(&slot->message, thread);
 		copy_user_stack(slot, task, true);
 		send_wait(slot, thread);
 	}
@@ -377,10 +384,18 @@ int BPF_PROG(sbmon_offcpu_fork, struct task_struct *child)
 	return 0;
 }
 
-/* A command joins the target here. */
+/* A command joins the target here, and a second thread goes on under the first one's number. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(sbmon_offcpu_exec, struct task_struct *task)
 {
+	struct thread *thread = find_thread(task);
+	__u64 now = bpf_ktime_get_ns();
+
+	if (thread && thread->tid != thread->pid && !profile_end) {
+		book(thread, thread->state, now);
+		send_times(task, thread, true);
+		begin_thread(thread, task, now);
+	}
 	open_thread(task, false);
 	return 0;
 }
@@ -443,7 +458,7 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 		return 0;
 	book(thread, thread->state, profile_end);
 	if (thread->owes) {
-		describe_wait(&slot->message, task, thread);
+		describe_wait(&slot->message, thread);
 		send_wait(slot, thread);
 	}
 	send_times(task, thread, false);

@@ -7,41 +7,41 @@
 
 #include "stack.bpf.h"
 
-enum {
-	DROP_SAMPLE,
-	KEEP_SAMPLE
-};
+static __always_inline bool send_sample(struct bpf_perf_event_data *ctx, struct task_struct *task)
+{
+	struct slot *slot = find_slot(SLOT_SAMPLE(bpf_get_smp_processor_id()));
+	bool sent;
+	long size;
 
+	/* An NMI may interrupt a timer's sample. */
+	if (!slot || slot->task || ring_used() >= profile_room)
+		return false;
+	slot->task = 1;
+	barrier();
+	set_head(&slot->message.head, MESSAGE_SAMPLE, task_pid(task), task_tid(task),
+		 bpf_ktime_get_ns());
+	slot->message.event = bpf_get_attach_cookie(ctx);
+	slot->message.periods[SBMON_RUNNING] = ctx->sample_period;
+	slot->message.flags = 0;
+	size = bpf_get_stack(ctx, slot->data, KERNEL_STACK_MAX, 0);
+	slot->message.kernel_size = size > 0 ? size : 0;
+	copy_user_stack(slot, task, true);
+	sent = send_stack(slot);
+	slot->task = 0;
+	return sent;
+}
+
+/* Returning 0 keeps the kernel from writing the sample itself. */
 SEC("perf_event")
 int sbmon_oncpu_sample(struct bpf_perf_event_data *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	__u32 cpu = bpf_get_smp_processor_id();
-	struct slot *slot = find_slot(SLOT_SAMPLE(cpu));
-	long size;
 
-	if (!slot || !profile_begun || profile_end || !profile_has_cpu(cpu) ||
-	    !filter_has_task(task))
-		return DROP_SAMPLE;
-
-	/* An NMI may interrupt a timer's sample. */
-	if (ring_used() < profile_room && !slot->task) {
-		bool sent;
-
-		slot->task = 1;
-		set_head(&slot->message.head, MESSAGE_SAMPLE, task, bpf_ktime_get_ns());
-		slot->message.event = bpf_get_attach_cookie(ctx);
-		slot->message.periods[SBMON_RUNNING] = ctx->sample_period;
-		slot->message.flags = 0;
-		size = bpf_get_stack(ctx, slot->data, KERNEL_STACK_MAX, 0);
-		slot->message.kernel_size = size > 0 ? size : 0;
-		copy_user_stack(slot, task, true);
-		sent = send_stack(slot);
-		slot->task = 0;
-		if (sent)
-			return DROP_SAMPLE;
-	}
-	/* The kernel's own sample, which has no user stack, keeps the time. */
+	if (!profile_begun || profile_end || !profile_has_cpu(bpf_get_smp_processor_id()) ||
+	    !filter_has_task(task) || send_sample(ctx, task))
+		return 0;
 	count_loss(SBMON_LOSS_STACKS);
-	return KEEP_SAMPLE;
+	WRITE_NOTE(ctx, NOTE_BARE_SAMPLE, struct note_bare_sample, .period = ctx->sample_period,
+		   .event = bpf_get_attach_cookie(ctx));
+	return 0;
 }

@@ -96,7 +96,7 @@ static int complete_event(struct sbmon *mon, struct named_event *event,
 
 	set_rate(attr, opts);
 	attr->sample_type = PROFILE_SAMPLE_TYPE | (opts->flags ? PERF_SAMPLE_CALLCHAIN : 0);
-	/* The kernel's own walk of a user stack would take data for frame pointers. */
+	/* Some kernels walk the stacks before they ask our program, and this half is of no use. */
 	attr->exclude_callchain_user = opts->flags != 0;
 	return check_frequency(mon, attr);
 }

@@ -85,6 +85,7 @@ void inbox_close(struct inbox *inbox);
 /* samples.c: the records that a letter stands for are applied at once. */
 #define PROFILE_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD)
 int samples_from_stack(struct profiler *profiler, const struct stack_message *message);
+int samples_from_bare(struct profiler *profiler, const struct record *record);
 int samples_from_times(struct profiler *profiler, const struct times_message *message);
 void samples_name_marks(struct sbmon *mon);
 

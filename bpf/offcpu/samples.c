@@ -208,6 +208,18 @@ int samples_from_stack(struct profiler *profiler, const struct stack_message *me
 			    &message->head, &chain, SBMON_RUNNING, message->periods[SBMON_RUNNING]);
 }
 
+int samples_from_bare(struct profiler *profiler, const struct record *record)
+{
+	const struct note_bare_sample *note = record->body;
+	struct stack_message message = {
+		.head = { record->time, MESSAGE_SAMPLE, record->pid, record->tid, record->cpu },
+		.periods[SBMON_RUNNING] = note->period,
+		.event = note->event,
+	};
+
+	return samples_from_stack(profiler, &message);
+}
+
 /* Some kernels write a thread's EXIT before we learn its times, and readers then forget its name.
  */
 static int restore_name(struct profiler *profiler, const struct times_message *message)

@@ -18,6 +18,16 @@
 #define SLOT_WAIT(cpu) (1 + 2 * (cpu))
 #define SLOT_SAMPLE(cpu) (2 + 2 * (cpu))
 
+/* In the queue of records, this stands for a message. */
+#define NOTE_LETTER (NOTE_KIND(NOTE_FAMILY_PROFILE, 1) | NOTE_PRIVATE)
+/* An on-CPU sample that the stack ring had no room for. It comes through the CPU's ring. */
+#define NOTE_BARE_SAMPLE (NOTE_KIND(NOTE_FAMILY_PROFILE, 2) | NOTE_PRIVATE)
+
+struct note_bare_sample {
+	__u64 period;
+	__u64 event;
+};
+
 enum message_kind {
 	MESSAGE_SAMPLE,
 	MESSAGE_WAIT,

@@ -83,14 +83,10 @@ static __always_inline bool send(void *message, __u64 size)
 									     BPF_RB_NO_WAKEUP);
 }
 
-static __always_inline void set_head(struct message *head, enum message_kind kind,
-				     struct task_struct *task, __u64 time)
+static __always_inline void set_head(struct message *head, enum message_kind kind, __s32 pid,
+				     __s32 tid, __u64 time)
 {
-	head->time = time;
-	head->kind = kind;
-	head->tid = task_tid(task);
-	head->pid = task->pid == task->tgid ? head->tid : task_pid(task);
-	head->cpu = (__s32)bpf_get_smp_processor_id();
+	*head = (struct message){ time, kind, pid, tid, (__s32)bpf_get_smp_processor_id() };
 }
 
 /*

@@ -35,6 +35,7 @@ struct thread {
 	__u32 closed; /* its times have been sent */
 	bool owes;    /* some account does */
 	bool has_waker;
+	__s32 pid, tid;
 	__u64 start;
 	struct account accounts[THREAD_STATES];
 	struct note_waker waker;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Are stacks whole, and their names right? */
+#include <dlfcn.h>
+#include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/cgroup.h"
 #include "support/process.h"
@@ -174,18 +177,64 @@ static void a_replaced_binary_lends_no_names(void **state)
 	assert_int_equal(recording->nr_threads, 201);
 }
 
+/* By the time that its only stack is read, neither its path nor /proc leads to its file. */
 static void a_binary_replaced_before_the_start_is_unwound(void **state)
 {
 	struct child *child = child_start(ARGV(copy_of("waiter", "program"), "crowd", "0"));
 	struct recording *recording;
+	const char *stack;
 
 	child_number(child);
 	run_ok(ARGV("mv", copy_of("waiter-pointers", "new"), scratch("program")));
 	recording = recording_start(NULL, TARGET(.pids = format("%d", child->pid)), WAITS_ONLY);
 	sleep_ms(50);
+	monitor_pause(recording->monitor);
+	child_wait(child);
+	monitor_resume(recording->monitor);
 	recording_stop(recording);
-	assert_starts(sum_of(recording).heaviest->stack, ";_start;");
-	assert_contains(sum_of(recording).heaviest->stack, ";main;crowd;");
+	stack = sum_of(recording, .states = ASLEEP).heaviest->stack;
+	assert_starts(stack, ";_start;");
+	assert_contains(stack, ";main;crowd;");
+}
+
+static _Atomic bool stall_wanted, stalled;
+
+/* Takes libdw's place, and can be as slow as a file on a sleeping disk. */
+Dwarf_CFI *dwarf_getcfi_elf(Elf *elf)
+{
+	Dwarf_CFI *(*real)(Elf *) = dlsym(RTLD_NEXT, __func__);
+
+	for (; stall_wanted; usleep(1000))
+		stalled = true;
+	return real(elf);
+}
+
+static void end_stall(void *unused)
+{
+	stall_wanted = false;
+}
+
+/* Meanwhile, the children's records fill the rings several times over. */
+static void slow_unwinding_loses_no_records(void **state)
+{
+	const size_t children = 3000;
+	struct child *child = child_start(ARGV(
+		"sh", "-c", format("read x; exec %s churn %zu", workload("waiter"), children)));
+	struct recording *recording = recording_start(
+		OPTS(.ring_pages = 16), TARGET(.pids = format("%d", child->pid)), WAITS_ONLY);
+
+	defer(end_stall, NULL);
+	stall_wanted = true;
+	sleep_ms(10);
+	assert_sys(write(child->input, "\n", 1));
+	wait_until(stalled);
+	child_number(child);
+	child_wait(child);
+	stall_wanted = false;
+	recording_stop(recording);
+	assert_int_equal(recording->lost[SBMON_LOSS_RECORDS], 0);
+	assert_int_equal(recording->nr_threads, children + 2);
+	assert_true(sum_of(recording, .stack = ";main;churn;original_nap;").period >= 900 * MS);
 }
 
 static void a_container_has_its_own_names(void **state)
@@ -258,6 +307,7 @@ int main(int argc, char **argv)
 		TEST(a_signal_frame_is_crossed),
 		TEST(a_replaced_binary_lends_no_names),
 		TEST(a_binary_replaced_before_the_start_is_unwound),
+		TEST(slow_unwinding_loses_no_records),
 		TEST(a_container_has_its_own_names),
 		TEST(running_code_has_whole_stacks),
 		TEST(without_stacks_a_sample_has_one_frame),

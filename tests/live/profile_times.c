@@ -135,6 +135,18 @@ static void a_wait_after_many_children_is_there(void **state)
 	assert_int_equal(recording->nr_threads, 5002);
 }
 
+static void a_thread_that_execs_has_times_under_both_numbers(void **state)
+{
+	uint64_t *truth;
+	struct recording *recording = record_command(WAITS_ONLY, WAITER("usurper"), &truth);
+	const struct sbmon_times *caller = times_of(recording, (int32_t)truth[0]);
+
+	assert_int_equal(recording->nr_threads, 3);
+	assert_int_equal(sum_of(recording, .stack = ";inner;").heaviest->tid, caller->tid);
+	assert_near(sum_of(recording, .tid = caller->pid, .stack = ";original_nap;").period,
+		    truth[1], 5);
+}
+
 static void short_waits_are_sampled_without_bias(void **state)
 {
 	uint64_t *truth;
@@ -188,6 +200,21 @@ static void a_full_ring_keeps_the_time(void **state)
 	lost = sum_of(recording, .stack = ";[stack lost];");
 	assert_true(lost.period > 0 && recording->lost[SBMON_LOSS_STACKS] > 0);
 	assert_near(lost.period + sum_of(recording, .stack = ";original_nap;").period, truth, 5);
+}
+
+static void samples_without_room_are_labelled(void **state)
+{
+	struct child *child = child_start(WAITER("spin", "60000"));
+	struct recording *recording =
+		recording_start(OPTS(.ring_pages = 1), BY_PID(child),
+				PROFILE(.events = "cpu-clock", .flags = SBMON_PROFILE_STACKS));
+
+	monitor_pause(recording->monitor);
+	sleep_ms(500);
+	monitor_resume(recording->monitor);
+	recording_stop(recording);
+	assert_in_range(sum_of(recording, .pid = child->pid, .stack = ";[stack lost];").samples, 1,
+			recording->lost[SBMON_LOSS_STACKS]);
 }
 
 static void thousands_of_sleepers_all_have_stacks(void **state)
@@ -350,10 +377,12 @@ int main(int argc, char **argv)
 		TEST(a_stopped_task_is_blocked),
 		TEST(a_vfork_parent_is_uninterruptible),
 		TEST(a_wait_after_many_children_is_there),
+		TEST(a_thread_that_execs_has_times_under_both_numbers),
 		TEST(short_waits_are_sampled_without_bias),
 		TEST(each_long_wait_has_its_sample),
 		TEST(the_threshold_can_be_changed),
 		TEST(a_full_ring_keeps_the_time),
+		TEST(samples_without_room_are_labelled),
 		TEST(thousands_of_sleepers_all_have_stacks),
 		TEST(wakers_are_named),
 		TEST(a_thread_target_is_only_that_thread),

@@ -337,6 +337,19 @@ static void contained(void)
 	abort();
 }
 
+static void *sleep_and_exec(void *unused)
+{
+	say(gettid());
+	outer();
+	execl(program_invocation_name, "waiter", "once", "50", NULL);
+	abort();
+}
+
+static void usurper(void)
+{
+	pthread_join(spawn(sleep_and_exec, NULL), NULL);
+}
+
 static FRAME uint64_t brief(void)
 {
 	return nap(20000);
@@ -444,7 +457,7 @@ int main(int argc, char **argv)
 		SCENARIO(churn),  SCENARIO(once),	 SCENARIO(children),
 		SCENARIO(plugin), SCENARIO(contained),	 SCENARIO(mixed),
 		SCENARIO(naps),	  SCENARIO(interrupted), SCENARIO(with_buffer),
-		SCENARIO(woken),  SCENARIO(in_bpf),
+		SCENARIO(woken),  SCENARIO(in_bpf),	 SCENARIO(usurper),
 	};
 
 	argument = argc > 2 ? argv[2] : "";

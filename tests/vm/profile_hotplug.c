@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A CPU that has been offline gives stacks again. */
+#include "support/process.h"
+#include "support/recording.h"
+#include "support/test.h"
+
+#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
+
+static void bring_online(void *unused)
+{
+	write_file(SECOND_CPU, "1");
+}
+
+static void a_cpu_that_comes_online_is_profiled(void **state)
+{
+	struct child *sleeper = child_start(ARGV(workload("waiter"), "hop"));
+	struct recording *recording;
+	uint64_t truth;
+
+	defer(bring_online, NULL);
+	write_file(SECOND_CPU, "0");
+	recording =
+		recording_start(NULL, TARGET(.cpus = "1"), PROFILE(.flags = SBMON_PROFILE_OFF_CPU));
+	bring_online(NULL);
+	wait_until(count_seen(recording->monitor, .kind = SBMON_LOST));
+	assert_ok(sbmon_flush(recording->monitor->mon));
+
+	child_go(sleeper);
+	truth = child_number(sleeper);
+	run_ok(ARGV("taskset", "2", workload("waiter"), "spin", "300"));
+	recording_stop(recording);
+	assert_near(sum_of(recording, .stack = ";main;hop;original_nap;").period, truth, 5);
+	assert_true(sum_of(recording, .stack = ";main;spin;burn;", .states = IN(RUNNING)).samples >
+		    0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(a_cpu_that_comes_online_is_profiled),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
