@@ -137,26 +137,26 @@ static int add_offcpu_event(struct profiler *profiler)
 			      &profiler->waits.evsel);
 }
 
-int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *theirs)
+int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts)
 {
 	struct profiler profiler = { .mon = mon };
 	struct named_events events = {};
-	struct sbmon_profile_opts opts;
-	int error = handle_configurable(mon, __func__) ?: copy_opts(&opts, sizeof(opts), theirs);
+	struct sbmon_profile_opts ours;
+	int error = handle_configurable(mon, __func__) ?: copy_opts(&ours, sizeof(ours), opts);
 
-	error = error ?: check_opts(&opts);
+	error = error ?: check_opts(&ours);
 	if (error)
 		return error;
 	if (mappings_added(mon))
 		return fail(-EALREADY, "the handle profiles already: name all events in one call");
-	profiler.flags = opts.flags;
-	profiler.threshold_ns = opts.threshold_ns ?: DEFAULT_THRESHOLD_NS;
+	profiler.flags = ours.flags;
+	profiler.threshold_ns = ours.threshold_ns ?: DEFAULT_THRESHOLD_NS;
 
-	error = events_parse(&events, opts.events ?: can_sample_cycles() ? "cycles" : "cpu-clock");
-	error = error ?: add_events(&profiler, &events, &opts) ?: add_offcpu_event(&profiler);
+	error = events_parse(&events, ours.events ?: can_sample_cycles() ? "cycles" : "cpu-clock");
+	error = error ?: add_events(&profiler, &events, &ours) ?: add_offcpu_event(&profiler);
 	events_release(&events);
 	error = error ?: mappings_add(mon);
-	if (!error && opts.flags && (profiler.nr_events || profiler.waits.evsel))
+	if (!error && ours.flags && (profiler.nr_events || profiler.waits.evsel))
 		error = profiler_add(&profiler);
 	return error ?: names_add(mon);
 }

@@ -78,8 +78,8 @@ void bells_close(struct bells *bells);
 
 /* inbox.c */
 int inbox_open(struct profiler *profiler);
-int inbox_gather(struct sbmon *mon, void *profiler);
-int inbox_deliver(struct sbmon *mon, void *profiler, const struct record *record);
+int inbox_gather(struct sbmon *mon, void *self);
+int inbox_deliver(struct sbmon *mon, void *self, const struct record *record);
 void inbox_close(struct inbox *inbox);
 
 /* samples.c: the records that a letter stands for are applied at once. */

@@ -9,15 +9,14 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "hash.h"
 #include "mappings.h"
 #include "symbols/elf_file.h"
 #include "util.h"
 
 /* A file that a process has mapped. Most are mapped by many. */
 struct seen_file {
-	struct {
-		uint64_t device, inode;
-	} key;
+	uint64_t key[2]; /* the device and the inode */
 	struct build_id build_id;
 	UT_hash_handle hh;
 };
@@ -55,10 +54,11 @@ static bool read_build_id(struct sbmon *mon, const struct body_mmap *mmap, struc
 static struct build_id find_build_id(struct sbmon *mon, struct mappings *mappings,
 				     const struct body_mmap2 *body)
 {
-	struct seen_file wanted = { .key = { makedev(body->major, body->minor), body->inode } },
-			 *seen;
+	struct seen_file wanted = { .key = { makedev(body->major, body->minor), body->inode } };
+	unsigned int hash = hash_number(body->inode);
+	struct seen_file *seen;
 
-	HASH_FIND(hh, mappings->files, &wanted.key, sizeof(wanted.key), seen);
+	HASH_FIND_BYHASHVALUE(hh, mappings->files, wanted.key, sizeof(wanted.key), hash, seen);
 	if (seen)
 		return seen->build_id;
 	if (!body->inode || !read_build_id(mon, &body->mmap, &wanted.build_id))
@@ -67,7 +67,7 @@ static struct build_id find_build_id(struct sbmon *mon, struct mappings *mapping
 	seen = malloc(sizeof(*seen));
 	if (seen) {
 		*seen = wanted;
-		HASH_ADD(hh, mappings->files, key, sizeof(seen->key), seen);
+		HASH_ADD_BYHASHVALUE(hh, mappings->files, key, sizeof(seen->key), hash, seen);
 		if (!hash_added(seen))
 			free(seen);
 	}

@@ -22,8 +22,8 @@ total() {
 		same "$(off_cpu "$perf" comm | awk '{ print $1 }' | sort -u | xargs)" "sh waiter"
 		contains "$("$perf" script -F ip,sym | awk '{ print $2 }' | xargs)" "inner outer chain main"
 
-		run --separate-stderr -0 "$perf" report --stdio --no-children -g none --sort sym
-		same "$stderr" ""
+		output=$("$perf" report --stdio --no-children -g none --sort sym 2>warnings)
+		same "$(<warnings)" ""
 		contains "$output" "Event count (approx.): $waited"
 		contains "$output" "[k] hrtimer_nanosleep"
 		contains "$output" "[.] burn"

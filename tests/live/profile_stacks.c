@@ -253,6 +253,7 @@ static void a_container_has_its_own_names(void **state)
 	assert_int_equal(child_wait(child), 0);
 	recording_stop(recording);
 
+	assert_contains(sum_of(recording, .stack = "nanosleep").heaviest->stack, ";other_nap;");
 	assert_near(sum_of(recording, .stack = ";main;once;other_nap;").period, truth, 5);
 	assert_int_equal(sum_of(recording, .stack = "original_nap").samples, 0);
 }

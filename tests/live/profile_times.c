@@ -161,14 +161,18 @@ static void each_long_wait_has_its_sample(void **state)
 {
 	struct child *child = child_start(WAITER("naps", "200"));
 	struct recording *recording = recording_start(NULL, BY_PID(child), WAITS_ONLY);
+	uint64_t time, count;
+	struct sum sum;
 
 	child_go(child);
+	time = child_number(child);
+	count = child_number(child);
 	child_wait(child);
 	recording_stop(recording);
-	assert_int_equal(
-		sum_of(recording, .stack = ";original_nap;", .states = ASLEEP, .at_least = MS)
-			.samples,
-		200);
+	sum = sum_of(recording, .stack = ";original_nap;", .states = ASLEEP, .at_least = MS);
+	assert_true(count > 0);
+	assert_in_range(sum.samples, count, 200);
+	assert_near(sum_of(recording, .stack = ";original_nap;").period, time, 5);
 }
 
 static void the_threshold_can_be_changed(void **state)
@@ -184,7 +188,7 @@ static void the_threshold_can_be_changed(void **state)
 
 static void a_full_ring_keeps_the_time(void **state)
 {
-	struct child *child = child_start(WAITER("naps", "300"));
+	struct child *child = child_start(WAITER("naps", "200"));
 	struct recording *recording =
 		recording_start(OPTS(.ring_pages = 1), BY_PID(child), WAITS_ONLY);
 	struct sum lost;

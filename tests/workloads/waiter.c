@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -51,6 +52,24 @@ static inline __attribute__((always_inline)) uint64_t nap(uint64_t ns)
 	nanosleep(&(struct timespec){ (time_t)(ns / (1000 * MS)), (long)(ns % (1000 * MS)) }, NULL);
 	ran = read_clock(CLOCK_THREAD_CPUTIME_ID) - ran;
 	return now() - began - ran;
+}
+
+static long sleeps(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* If a virtual CPU stalls, the timer may expire before the thread is asleep. */
+static inline __attribute__((always_inline)) void sleep_for_sure(uint64_t ns)
+{
+	long before;
+
+	do
+		before = sleeps();
+	while (nap(ns) < MS || sleeps() == before);
 }
 
 static void say(uint64_t value)
@@ -106,7 +125,7 @@ static FRAME void right(int levels, long path);
 static FRAME void left(int levels, long path)
 {
 	if (!levels)
-		nap(MS + MS / 5);
+		sleep_for_sure(MS + MS / 5);
 	else
 		(path & 1 ? right : left)(levels - 1, path >> 1);
 }
@@ -114,7 +133,7 @@ static FRAME void left(int levels, long path)
 static FRAME void right(int levels, long path)
 {
 	if (!levels)
-		nap(MS + MS / 4);
+		sleep_for_sure(MS + MS / 4);
 	else
 		(path & 1 ? right : left)(levels - 1, path >> 1);
 }
@@ -374,24 +393,31 @@ static void mixed(void)
 	say(NAP(300 * MS));
 }
 
+/* Prints their time, and how many of them were sleeps of nearly the whole length. */
 static void naps(void)
 {
-	uint64_t total = 0;
+	uint64_t total = 0, whole = 0;
 
 	await_byte(STDIN_FILENO);
-	for (long i = 0; i < number; i++)
-		total += NAP(2 * MS);
+	for (long i = 0; i < number; i++) {
+		long before = sleeps();
+		uint64_t slept = NAP(3 * MS);
+
+		total += slept;
+		whole += sleeps() > before && slept > 2 * MS && slept < 4 * MS;
+	}
 	say(total);
+	say(whole);
 }
 
 static FRAME void on_signal(int signal)
 {
-	outer(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only sleeps. */
+	outer();
 }
 
 static FRAME void interrupted(void)
 {
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	raise(SIGUSR1);
 }
 
