@@ -165,14 +165,8 @@ static void a_replaced_binary_lends_no_names(void **state)
 	copy_of("waiter-other", "program");
 	recording_stop(recording);
 
-	assert_int_equal(sum_of(recording, .stack = ";main;once;original_nap;", .states = ASLEEP,
-				.at_least = 10 * MS)
-				 .samples,
-			 199);
-	assert_int_equal(sum_of(recording, .stack = ";main;plugin;plugin_nap;", .states = ASLEEP,
-				.at_least = 10 * MS)
-				 .samples,
-			 1);
+	assert_int_equal(sum_of(recording, .stack = ";main;once;original_nap;").threads, 199);
+	assert_int_equal(sum_of(recording, .stack = ";main;plugin;plugin_nap;").threads, 1);
 	assert_int_equal(sum_of(recording, .stack = "other_nap").samples, 0);
 	assert_int_equal(recording->nr_threads, 201);
 }
@@ -268,7 +262,7 @@ static void running_code_has_whole_stacks(void **state)
 
 	assert_int_equal(sum_of(recording, .stack = ";main;spin;burn;").samples, burning.samples);
 	assert_starts(burning.heaviest->stack, ";_start;");
-	assert_near(sum_of(recording, .tid = (int32_t)truth[0]).period, truth[1], 15);
+	assert_in_range(sum_of(recording).period, truth[2] * 85 / 100, truth[1] * 115 / 100);
 	assert_true(burning.period > sum_of(recording).period * 3 / 4);
 	assert_int_equal(sum_of(recording, .tid = (int32_t)truth[0]).samples,
 			 recording->nr_samples);

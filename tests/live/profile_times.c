@@ -81,7 +81,7 @@ static void rivals_are_runnable_and_not_blocked(void **state)
 	uint64_t *truth;
 	struct recording *recording = record_command(WAITS_ONLY, WAITER("rivals", "2000"), &truth);
 
-	for (int i = 0; i < 4; i += 2) {
+	for (int i = 0; i < 6; i += 3) {
 		const struct sbmon_times *times = times_of(recording, (int32_t)truth[i]);
 
 		assert_int_equal(all_states(times), span(times));
@@ -152,9 +152,11 @@ static void short_waits_are_sampled_without_bias(void **state)
 	uint64_t *truth;
 	struct recording *recording = record_command(WAITS_ONLY, WAITER("mixed"), &truth);
 
-	assert_near(sum_of(recording, .stack = ";mixed;brief;").period, truth[0], 5);
-	assert_near(sum_of(recording, .stack = ";mixed;less_brief;").period, truth[1], 5);
-	assert_near(sum_of(recording, .stack = ";mixed;original_nap;").period, truth[2], 5);
+	assert_in_range(sum_of(recording, .stack = ";mixed;brief;").period, truth[0] * 95 / 100,
+			truth[1] * 105 / 100);
+	assert_in_range(sum_of(recording, .stack = ";mixed;less_brief;").period,
+			truth[2] * 95 / 100, truth[3] * 105 / 100);
+	assert_near(sum_of(recording, .stack = ";mixed;original_nap;").period, truth[4], 5);
 }
 
 static void each_long_wait_has_its_sample(void **state)

@@ -111,7 +111,6 @@ static void check_totals(struct recording *recording)
 	const struct sbmon_times *thread = recording->threads;
 	size_t sample = 0;
 
-	qsort(recording->samples, recording->nr_samples, sizeof(struct taken), by_thread);
 	qsort(recording->threads, recording->nr_threads, sizeof(*thread), by_tid);
 	for (size_t left = recording->nr_threads; left;) {
 		uint64_t told[SBMON_BLOCKED + 1] = {}, spent[SBMON_BLOCKED + 1] = {};
@@ -144,7 +143,9 @@ void recording_stop(struct recording *recording)
 		taken->stack = folded[id] =
 			folded[id] ?: fold(recording->monitor->mon, taken->frames);
 	}
-	if (recording->nr_samples && recording->nr_threads)
+	if (recording->nr_samples)
+		qsort(recording->samples, recording->nr_samples, sizeof(struct taken), by_thread);
+	if (recording->nr_threads)
 		check_totals(recording);
 }
 
@@ -184,6 +185,7 @@ struct sum recording_sum(const struct recording *recording, const struct choice 
 {
 	static const struct taken none = { .stack = "(no sample)" };
 	struct sum sum = { .heaviest = &none };
+	int32_t last_tid = -1;
 
 	for (size_t i = 0; i < recording->nr_samples; i++) {
 		const struct taken *taken = &recording->samples[i];
@@ -191,6 +193,8 @@ struct sum recording_sum(const struct recording *recording, const struct choice 
 		if (!is_chosen(taken, choice))
 			continue;
 		sum.samples++;
+		sum.threads += taken->tid != last_tid;
+		last_tid = taken->tid;
 		sum.period += taken->period;
 		if (taken->period > sum.heaviest->period)
 			sum.heaviest = taken;

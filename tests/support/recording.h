@@ -54,7 +54,7 @@ struct choice {
 #define IN(state) (1U << SBMON_##state)
 
 struct sum {
-	size_t samples;
+	size_t samples, threads;
 	uint64_t period;
 	const struct taken *heaviest;
 };

@@ -63,14 +63,9 @@ static long sleeps(void)
 }
 
 /* If a virtual CPU stalls, the timer may expire before the thread is asleep. */
-static inline __attribute__((always_inline)) void sleep_for_sure(uint64_t ns)
-{
-	long before;
-
-	do
-		before = sleeps();
-	while (nap(ns) < MS || sleeps() == before);
-}
+#define FOR_SURE(sleep)                                                   \
+	for (long before = sleeps(); (sleep) < MS || sleeps() == before;) \
+	before = sleeps()
 
 static void say(uint64_t value)
 {
@@ -125,7 +120,7 @@ static FRAME void right(int levels, long path);
 static FRAME void left(int levels, long path)
 {
 	if (!levels)
-		sleep_for_sure(MS + MS / 5);
+		FOR_SURE(nap(MS + MS / 5));
 	else
 		(path & 1 ? right : left)(levels - 1, path >> 1);
 }
@@ -133,7 +128,7 @@ static FRAME void left(int levels, long path)
 static FRAME void right(int levels, long path)
 {
 	if (!levels)
-		sleep_for_sure(MS + MS / 4);
+		FOR_SURE(nap(MS + MS / 4));
 	else
 		(path & 1 ? right : left)(levels - 1, path >> 1);
 }
@@ -143,7 +138,7 @@ static FRAME void descend(long depth)
 	if (depth > 1)
 		descend(depth - 1);
 	else
-		nap(20 * MS);
+		FOR_SURE(nap(20 * MS));
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -238,18 +233,27 @@ static void crowd(void)
 	await_byte(STDIN_FILENO);
 }
 
-static FRAME void burn(uint64_t until)
+/* Returns for how long it ran without a gap, such as a virtual CPU's stall leaves. */
+static FRAME uint64_t burn(uint64_t until)
 {
-	while (now() < until)
-		for (volatile int i = 0; i < 20000; i++)
+	uint64_t steady = 0;
+
+	for (uint64_t last = now(), next; last < until; last = next) {
+		for (volatile int i = 0; i < 10000; i++)
 			continue;
+		next = now();
+		steady += next - last < MS ? next - last : 0;
+	}
+	return steady;
 }
 
-/* Prints its number and its CPU time. */
+/* Prints its number, its CPU time, and the part of that without gaps. */
 static FRAME void spin(void)
 {
-	burn(now() + number * MS);
-	printf("%d %" PRIu64 "\n", gettid(), read_clock(CLOCK_THREAD_CPUTIME_ID));
+	uint64_t steady = burn(now() + number * MS);
+
+	printf("%d %" PRIu64 " %" PRIu64 "\n", gettid(), read_clock(CLOCK_THREAD_CPUTIME_ID),
+	       steady);
 }
 
 static void *spin_in_thread(void *unused)
@@ -318,10 +322,10 @@ static void churn(void)
 /* It prints only if it is told how long to sleep. */
 static void once(void)
 {
-	uint64_t slept = NAP((number ?: 20) * MS);
-
 	if (number)
-		say(slept);
+		say(NAP(number * MS));
+	else
+		FOR_SURE(NAP(20 * MS));
 }
 
 /* Runs itself 200 times. The last child sleeps in the library that the argument names. */
@@ -341,7 +345,7 @@ static void plugin(void)
 {
 	uint64_t (*function)(uint64_t) = dlsym(dlopen(argument, RTLD_NOW), "plugin_nap");
 
-	function(20 * MS);
+	FOR_SURE(function(20 * MS));
 }
 
 /* Puts the program that the argument names at its own path, where only it sees it, and runs that.
@@ -379,17 +383,22 @@ static FRAME uint64_t less_brief(void)
 	return nap(400000);
 }
 
+/*
+ * Prints each site's time without and with the CPU time of its calls. A switch
+ * takes a good part of so short a wait, so the truth lies between the two.
+ */
 static void mixed(void)
 {
-	uint64_t in_brief = 0, in_less_brief = 0;
+	uint64_t times[4] = {};
 
-	for (int i = 0; i < 4000; i++) {
-		in_brief += brief();
-		if (i % 4 == 0)
-			in_less_brief += less_brief();
+	for (int i = 0; i < 5000; i++) {
+		uint64_t began = now(), *site = i % 5 ? times : times + 2;
+
+		site[0] += i % 5 ? brief() : less_brief();
+		site[1] += now() - began;
 	}
-	say(in_brief);
-	say(in_less_brief);
+	for (int i = 0; i < 4; i++)
+		say(times[i]);
 	say(NAP(300 * MS));
 }
 
