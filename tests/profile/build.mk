@@ -2,7 +2,7 @@
 # The builds of the waiter workload, whose stacks the profile tests know.
 
 WAITER := tests/workloads/waiter.c
-WAITER_FLAGS := -fPIE -pie -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-icf \
+WAITER_FLAGS := -fPIE -pie -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-icf -fno-partial-inlining \
 	-fomit-frame-pointer
 WORKLOAD_FLAGS_waiter := $(WAITER_FLAGS)
 NO_TABLES := -fno-asynchronous-unwind-tables

@@ -54,7 +54,7 @@ static inline __attribute__((always_inline)) uint64_t nap(uint64_t ns)
 	return now() - began - ran;
 }
 
-static long sleeps(void)
+static FRAME long sleeps(void)
 {
 	struct rusage usage;
 
@@ -138,7 +138,7 @@ static FRAME void descend(long depth)
 	if (depth > 1)
 		descend(depth - 1);
 	else
-		FOR_SURE(nap(20 * MS));
+		FOR_SURE(NAP(20 * MS));
 }
 /* NOLINTEND(misc-no-recursion) */
 
