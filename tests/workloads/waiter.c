@@ -5,23 +5,13 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
-#include <pthread.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "support/prog.h"
-
-#define FRAME __attribute__((noinline))
-#define MS 1000000ULL
+#include "waiter.h"
 
 /* A second build has another name here, at the same address. */
 #ifndef NAP
@@ -30,68 +20,6 @@
 
 static const char *argument;
 static long number;
-
-static inline __attribute__((always_inline)) uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000 * MS + now.tv_nsec;
-}
-
-static inline __attribute__((always_inline)) uint64_t now(void)
-{
-	return read_clock(CLOCK_MONOTONIC);
-}
-
-/* Returns the time off the CPU. */
-static inline __attribute__((always_inline)) uint64_t nap(uint64_t ns)
-{
-	uint64_t began = now(), ran = read_clock(CLOCK_THREAD_CPUTIME_ID);
-
-	nanosleep(&(struct timespec){ (time_t)(ns / (1000 * MS)), (long)(ns % (1000 * MS)) }, NULL);
-	ran = read_clock(CLOCK_THREAD_CPUTIME_ID) - ran;
-	return now() - began - ran;
-}
-
-static FRAME long sleeps(void)
-{
-	struct rusage usage;
-
-	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nvcsw;
-}
-
-/* If a virtual CPU stalls, the timer may expire before the thread is asleep. */
-#define FOR_SURE(sleep)                                                   \
-	for (long before = sleeps(); (sleep) < MS || sleeps() == before;) \
-	before = sleeps()
-
-static void say(uint64_t value)
-{
-	printf("%" PRIu64 "\n", value);
-	fflush(stdout);
-}
-
-static void await_byte(int fd)
-{
-	char byte;
-
-	if (read(fd, &byte, 1) != 1)
-		exit(0);
-}
-
-static pthread_t spawn(void *(*function)(void *), void *value)
-{
-	pthread_attr_t attr;
-	pthread_t thread;
-
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, 512 << 10);
-	if (pthread_create(&thread, &attr, function, value))
-		abort();
-	return thread;
-}
 
 uint64_t NAP(uint64_t ns);
 FRAME uint64_t NAP(uint64_t ns)
@@ -260,16 +188,6 @@ static void *spin_in_thread(void *unused)
 {
 	spin();
 	return NULL;
-}
-
-static void pin(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
-		abort();
 }
 
 static void rivals(void)
