@@ -65,8 +65,10 @@ static int on_usage(const struct sbmon_event *event, void *context)
 	return 0;
 }
 
+/* The flush puts the test's reads before the last callback. */
 static void free_handle(void *mon)
 {
+	sbmon_flush(mon);
 	sbmon_free(mon);
 }
 
@@ -368,6 +370,7 @@ static void a_replay_has_the_same_figures(void **state)
 	assert_ok(sbmon_save(live->mon, &save));
 	assert_ok(sbmon_start(live->mon));
 	wait_until(!sbmon_tick(live->mon) && live->usage.runs);
+	assert_ok(sbmon_flush(live->mon));
 	assert_ok(sbmon_stop(live->mon));
 
 	replay = probe_new(live->id, OPTS(.input = save.path));
