@@ -52,7 +52,11 @@ static int on_usage(const struct sbmon_event *event, void *context)
 	const struct sbmon_bpf_usage *all = event->bpf_usage;
 	struct probe *probe = context;
 
-	*probe = (struct probe){ .mon = probe->mon, .id = probe->id, .all = *all };
+	probe->all = *all;
+	probe->usage = (struct sbmon_prog_usage){};
+	probe->listed = probe->lists_own = false;
+	probe->namesakes = 0;
+	*probe->holders = *probe->attachments = '\0';
 	for (uint32_t i = 0; i < all->nr_progs; i++) {
 		const struct sbmon_prog_usage *usage = all->progs[i];
 

@@ -165,7 +165,11 @@ static int serve_run(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.doc = "Serves the counters of cgroups, BPF programs and processes to Prometheus, at /metrics.",
+		.doc = "Serves the counters of cgroups, BPF programs and processes to Prometheus, at /metrics.\v"
+		       "Examples:\n"
+		       "  sbmon serve\n"
+		       "  sbmon serve --listen 10.0.0.7:9841 -e cycles,instructions\n"
+		       "  sbmon serve --for-each-cgroup '/system.slice/[^/]+' --no-programs",
 		.children = children,
 	};
 	struct serve serve = { .address = { DEFAULT_HOST, DEFAULT_PORT },

@@ -187,7 +187,11 @@ static int top_run(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.doc = "Shows what BPF programs cost and who put them there, and what cgroups and processes use. On a terminal, ? lists the keys.",
+		.doc = "Shows what BPF programs cost and who put them there, and what cgroups and processes use. On a terminal, ? lists the keys.\v"
+		       "Examples:\n"
+		       "  sbmon top\n"
+		       "  sbmon top -n 1 --sort maps\n"
+		       "  sbmon top -j --view processes -f make",
 		.children = children,
 	};
 	static struct model model;
