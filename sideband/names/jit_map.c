@@ -16,13 +16,6 @@
 #define SLACK_SECONDS 1
 #define START_TIME_FIELD 22
 
-struct writer {
-	int root_fd; /* -1 once it is gone */
-	int32_t own_pid;
-	uid_t uid;
-	time_t start;
-};
-
 static time_t start_of(int proc_fd, int32_t pid)
 {
 	char name[32], text[1024], *field;
@@ -38,61 +31,76 @@ static time_t start_of(int proc_fd, int32_t pid)
 	return time(NULL) - uptime.tv_sec - 1 + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
-static void find_writer(struct writer *writer, int proc_fd, int32_t pid)
+void jit_writer_init(struct jit_writer *writer, const struct binary *binary)
 {
+	*writer = (struct jit_writer){ .tmp_fd = -1,
+				       .own_pid = binary->key.pid,
+				       .uid = geteuid(),
+				       .start = binary->seen_ns / (int64_t)NSEC_PER_SEC };
+}
+
+static bool is_our_tmp(int fd)
+{
+	struct stat theirs, ours;
+
+	return !fstat(fd, &theirs) && !stat("/tmp", &ours) && theirs.st_dev == ours.st_dev &&
+	       theirs.st_ino == ours.st_ino;
+}
+
+/* A link must not lead out of the container, or the dump would get the host's secrets. */
+static void find_tmp(struct jit_writer *writer, int proc_fd, int32_t pid)
+{
+	struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT };
+	char name[32];
+	int root_fd;
+
+	snprintf(name, sizeof(name), "%d/root", pid);
+	root_fd = openat(proc_fd, name, (int)how.flags);
+	if (root_fd < 0)
+		return;
+	writer->tmp_fd = (int)syscall(SYS_openat2, root_fd, "/tmp", &how, sizeof(how));
+	close(root_fd);
+	if (writer->tmp_fd >= 0 && is_our_tmp(writer->tmp_fd))
+		close_fd(&writer->tmp_fd);
+}
+
+void jit_writer_update(struct jit_writer *writer, const struct binary *binary)
+{
+	int proc_fd = binary->search->proc_fd;
 	char name[32], status[4096], *uid, *pids;
+	int32_t pid = binary->key.pid;
 
 	snprintf(name, sizeof(name), "%d/status", pid);
 	read_text_at(proc_fd, name, status, sizeof(status));
 	uid = strstr(status, "\nUid:");
 	pids = strstr(status, "\nNSpid:");
-	if (uid)
-		writer->uid = strtoul(uid + strlen("\nUid:"), NULL, 10);
+	if (!uid)
+		return;
+	writer->uid = strtoul(uid + strlen("\nUid:"), NULL, 10);
 	/* The last number is the one in its own namespace. */
 	for (pids = pids ? pids + strlen("\nNSpid:") : NULL; pids && *pids == '\t';)
 		writer->own_pid = (int32_t)strtol(pids, &pids, 10);
 	writer->start = writer->start ?: start_of(proc_fd, pid);
-
-	snprintf(name, sizeof(name), "%d/root", pid);
-	writer->root_fd = openat(proc_fd, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (writer->tmp_fd < 0)
+		find_tmp(writer, proc_fd, pid);
 }
 
-/* A link must not lead out of the container, or the dump would get the host's secrets. */
-static int open_inside(int root_fd, int32_t pid, struct stat *status)
+int jit_map_open(const struct jit_writer *writer)
 {
-	struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT };
-	int tmp_fd = (int)syscall(SYS_openat2, root_fd, "/tmp", &how, sizeof(how)), fd;
+	struct stat status;
 	char path[32];
-
-	if (tmp_fd < 0)
-		return -errno;
-	snprintf(path, sizeof(path), JIT_MAP_FORMAT, pid);
-	fd = open_regular(tmp_fd, basename(path), O_NOFOLLOW, status);
-	close(tmp_fd);
-	return fd;
-}
-
-int jit_map_open(const struct binary *binary)
-{
-	struct writer writer = { .own_pid = binary->key.pid,
-				 .uid = geteuid(),
-				 .start = binary->seen_ns / (int64_t)NSEC_PER_SEC };
-	struct stat status = {};
 	int fd;
 
-	find_writer(&writer, binary->search->proc_fd, binary->key.pid);
-	if (writer.root_fd >= 0)
-		fd = open_inside(writer.root_fd, writer.own_pid, &status);
-	else
-		fd = open_regular(AT_FDCWD, binary->path, O_NOFOLLOW, &status);
-	close_fd(&writer.root_fd);
+	snprintf(path, sizeof(path), JIT_MAP_FORMAT, writer->own_pid);
+	fd = open_regular(writer->tmp_fd, writer->tmp_fd < 0 ? path : basename(path), O_NOFOLLOW,
+			  &status);
 	if (fd < 0)
 		return fd;
 
 	/* Anyone can write to /tmp, and an earlier process with this number may have. */
-	if ((!status.st_uid || status.st_uid == writer.uid) &&
-	    status.st_mtime + SLACK_SECONDS >= writer.start)
+	if ((!status.st_uid || status.st_uid == writer->uid) &&
+	    status.st_mtime + SLACK_SECONDS >= writer->start)
 		return fd;
 	close(fd);
 	return -ESTALE;

@@ -27,7 +27,8 @@
 struct origin {
 	struct binary *binary;
 	struct load load;
-	bool queued, announced;
+	struct jit_writer writer;
+	bool secured, queued, announced;
 	/* The frames whose symbols are still to be noted. */
 	const struct place **waiting;
 	size_t nr_waiting, capacity;
@@ -36,6 +37,7 @@ struct origin {
 
 struct names {
 	struct symbols *symbols;
+	const struct target *target;
 	struct loader loader;
 	struct origin *origins;
 	size_t frames_seen;
@@ -45,19 +47,19 @@ struct names {
 	_Alignas(8) char note[NOTE_MAX_BODY];
 };
 
-/* NULL if out of memory. *@added tells whether it is new. */
-static struct origin *get_origin(struct names *names, struct binary *binary, bool *added)
+/* NULL if out of memory. */
+static struct origin *get_origin(struct names *names, struct binary *binary)
 {
 	struct origin *origin;
 
 	HASH_FIND_PTR(names->origins, &binary, origin);
-	*added = !origin;
 	if (origin)
 		return origin;
 	origin = calloc(1, sizeof(*origin));
 	if (!origin)
 		return NULL;
 	origin->load.binary = origin->binary = binary;
+	jit_writer_init(&origin->writer, binary);
 	HASH_ADD_PTR(names->origins, binary, origin);
 	if (hash_added(origin))
 		return origin;
@@ -74,54 +76,73 @@ static void pin(struct names *names, struct binary *binary, int fd)
 }
 
 /* A file that is not at its path can be reached only while its process lives. */
-static void pin_file(struct names *names, const struct mapping *mapping, int32_t pid)
+static bool secure_file(struct names *names, const struct mapping *mapping, int32_t pid)
 {
-	struct binary *binary = mapping->binary;
 	struct elf_file file;
 
-	if (binary->pinned_fd >= 0 || !names->pins_left)
-		return;
-	if (binary_open_by_path(binary, &file)) {
+	if (binary_open_by_path(mapping->binary, &file)) {
 		if (mapping_open(mapping, pid, &file))
-			return;
-		pin(names, binary, fcntl(file.fd, F_DUPFD_CLOEXEC, 0));
+			return false;
+		pin(names, mapping->binary, fcntl(file.fd, F_DUPFD_CLOEXEC, 0));
 	}
 	elf_file_close(&file);
+	return true;
 }
 
-static void pin_jit_map(struct names *names, struct binary *binary)
+/* So can a container's /tmp, though the map may come later. One descriptor is held for either. */
+static void secure_jit_map(struct names *names, struct origin *origin)
 {
-	if (binary->pinned_fd < 0 && names->pins_left)
-		pin(names, binary, jit_map_open(binary));
+	struct binary *binary = origin->binary;
+
+	if (binary->pinned_fd >= 0 || !symbols_lives(names->symbols, binary->key.pid))
+		return;
+	names->pins_left += origin->writer.tmp_fd >= 0;
+	if (!names->pins_left)
+		return;
+	jit_writer_update(&origin->writer, binary);
+	pin(names, binary, jit_map_open(&origin->writer));
+	if (binary->pinned_fd >= 0)
+		close_fd(&origin->writer.tmp_fd);
+	names->pins_left -= origin->writer.tmp_fd >= 0;
 }
 
-static int see_mapping(struct names *names, const struct sbmon_mmap *mmap)
+/* A process joins by its name or its cgroup, or at the first scan, only after its mappings. */
+static bool may_be_sampled(const struct names *names, const struct sbmon_event *event)
 {
+	return event->flags != SBMON_UNTARGETED || names->target->comm.count ||
+	       names->target->cgroups.count;
+}
+
+static int see_mapping(struct names *names, const struct sbmon_event *event)
+{
+	const struct sbmon_mmap *mmap = event->mmap;
 	const struct mapping *mapping =
 		space_find(symbols_space(names->symbols, mmap->pid), mmap->address);
-	bool added;
+	struct origin *origin;
 
-	if (!mapping || mapping->binary->key.kind != BINARY_FILE)
+	if (!mapping || !names->pins_left || !may_be_sampled(names, event))
 		return 0;
-	if (!get_origin(names, mapping->binary, &added))
-		return fail_no_memory();
-	if (added)
-		pin_file(names, mapping, mmap->pid);
+	origin = get_origin(names, mapping->binary);
+	if (!origin || origin->secured)
+		return origin ? 0 : fail_no_memory();
+	if (mapping->binary->key.kind == BINARY_JIT)
+		secure_jit_map(names, origin);
+	origin->secured =
+		mapping->binary->key.kind != BINARY_FILE || secure_file(names, mapping, mmap->pid);
 	return 0;
 }
 
 /* NULL if out of memory. */
 static struct origin *want(struct names *names, struct binary *binary)
 {
-	bool added;
-	struct origin *origin = get_origin(names, binary, &added);
+	struct origin *origin = get_origin(names, binary);
 
 	if (!origin || origin->queued)
 		return origin;
 	origin->queued = true;
 	origin->load.witness = binary->witness;
 	if (binary->key.kind == BINARY_JIT)
-		pin_jit_map(names, binary);
+		secure_jit_map(names, origin);
 	else
 		loader_add(&names->loader, &origin->load);
 	return origin;
@@ -150,9 +171,12 @@ static int see_sample(struct names *names, const struct sbmon_event *event)
 /* Without memory, a frame is tried again at the next sample, or is named from its file. */
 static int on_event(const struct sbmon_event *event, void *names)
 {
-	int error = event->kind == SBMON_MMAP ? see_mapping(names, event->mmap) :
-						see_sample(names, event);
+	int error = 0;
 
+	if (event->kind == SBMON_MMAP)
+		error = see_mapping(names, event);
+	else if (!event->flags)
+		error = see_sample(names, event);
 	return error == -ENOMEM ? 0 : error;
 }
 
@@ -237,9 +261,8 @@ static int names_check(struct sbmon *mon, void *self)
 	for (struct origin *origin = names->origins; origin; origin = origin->hh.next)
 		if (origin->load.done)
 			save(mon, names, origin);
-		else if (origin->binary->key.kind == BINARY_JIT &&
-			 symbols_lives(names->symbols, origin->binary->key.pid))
-			pin_jit_map(names, origin->binary);
+		else if (origin->binary->key.kind == BINARY_JIT)
+			secure_jit_map(names, origin);
 	return 0;
 }
 
@@ -247,7 +270,7 @@ static int names_check(struct sbmon *mon, void *self)
 static void save_jit(struct sbmon *mon, struct names *names, struct origin *origin)
 {
 	int pinned_fd = origin->binary->pinned_fd;
-	int fd = pinned_fd < 0 ? jit_map_open(origin->binary) : pinned_fd;
+	int fd = pinned_fd < 0 ? jit_map_open(&origin->writer) : pinned_fd;
 
 	origin->load.error = fd < 0 ? fd : load_jit_symbols(&origin->load.table, fd);
 	save(mon, names, origin);
@@ -262,7 +285,7 @@ static int names_finish(struct sbmon *mon, void *self)
 
 	loader_stop(&names->loader);
 	for (struct origin *origin = names->origins; origin; origin = origin->hh.next)
-		if (origin->binary->key.kind == BINARY_JIT)
+		if (origin->binary->key.kind == BINARY_JIT && origin->nr_waiting)
 			save_jit(mon, names, origin);
 		else
 			save(mon, names, origin);
@@ -287,6 +310,7 @@ static int names_prepare(struct sbmon *mon, void *self)
 static void origin_free(struct origin *origin)
 {
 	table_release(&origin->load.table);
+	close_fd(&origin->writer.tmp_fd);
 	free(origin->waiting);
 	free(origin);
 }
@@ -322,8 +346,11 @@ int names_add(struct sbmon *mon)
 	if (!names)
 		return fail_no_memory();
 	names->symbols = symbols;
+	names->target = &handle_state(mon)->target;
 	symbols->binaries.search.proc_fd = live_proc_fd(mon);
 	error = live_add_feature(mon, &names_ops, names) ?:
-			handle_subscribe(mon, SBMON_MMAP | SBMON_SAMPLE, on_event, names);
+							   handle_subscribe(
+								   mon, SBMON_MMAP | SBMON_SAMPLE | SBMON_SCANNED | SBMON_UNTARGETED,
+								   on_event, names);
 	return error < 0 ? error : 0;
 }

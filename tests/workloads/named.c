@@ -4,10 +4,11 @@
  *   named sleep | spin | jit | stale-jit | vdso | bpf
  * The variant "impostor" is the same code under another name.
  */
-#include <fcntl.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -60,19 +61,24 @@ static int run_jit(bool stale)
 	size_t size = __stop_jit_code - __start_jit_code;
 	char *code = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char path[32];
-	int map;
+	struct pollfd opened = { inotify_init(), POLLIN, 0 };
+	char draft[] = "/tmp/named-XXXXXX", path[32];
+	int map = mkstemp(draft);
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
-	map = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
 	if (code == MAP_FAILED || map < 0)
 		return 1;
+	inotify_add_watch(opened.fd, draft, IN_OPEN);
 	memcpy(code, __start_jit_code, size);
 	dprintf(map, "%lx %zx discarded\n%lx %zx JS:*hot loop.js:1\n", (long)code, size, (long)code,
 		size);
 	if (stale)
 		futimens(map, (struct timespec[]){ { 1, 0 }, { 1, 0 } });
+	if (rename(draft, path))
+		return 1;
 	spin((void (*)(long))code);
+	/* The map goes, but not before a recorder has had its chance. */
+	poll(&opened, 1, 20000);
 	return unlink(path);
 }
 

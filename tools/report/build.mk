@@ -3,7 +3,7 @@
 
 PPROF := $(O)/tools/report/pprof.pb-c
 
-TOOL_MODULES += libprotobuf-c zlib
+TOOL_MODULES += libpcre2-8 libprotobuf-c zlib
 TOOL_OBJECTS += $(PPROF).o
 BUILD_NEEDS += libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c \
 	zlib1g-dev=module:zlib

@@ -171,7 +171,10 @@ static const struct argp parser = {
 	.options = option_list,
 	.parser = parse,
 	.args_doc = "[FILE]",
-	.doc = "Show where the time went, from a recording by sbmon or perf.",
+	.doc = "Shows where the time went, from a recording by sbmon or perf."
+	       "\vExamples:\n"
+	       "  sbmon report --comm postgres --state blocked\n"
+	       "  sbmon report -i night.data -o flame.svg",
 	.children = (const struct argp_child[]){ { &filter_argp, 0, "Filters:", 1 }, {} },
 	.help_filter = list_formats,
 };

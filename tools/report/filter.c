@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
 #include "filter.h"
 #include "run.h"
@@ -70,23 +72,32 @@ static void parse_list(struct argp_state *state, int key, char *list)
 }
 
 struct pattern {
-	regex_t regex;
-	bool compiled;
+	pcre2_code *code;
+	pcre2_match_data *match;
 	char text[];
 };
 
-static void add_pattern(struct argp_state *state, struct set *patterns, const char *text)
+static void add_pattern(struct argp_state *state, struct set *patterns, const char *text,
+			uint32_t anchors)
 {
 	struct pattern *pattern =
 		set_get(patterns, text, strlen(text), offsetof(struct pattern, text));
-	char reason[128];
-	int error = pattern->compiled ? 0 : regcomp(&pattern->regex, text, REG_EXTENDED);
+	PCRE2_UCHAR reason[128];
+	PCRE2_SIZE offset;
+	int error;
 
-	pattern->compiled = !error;
-	if (!error)
+	if (pattern->code)
 		return;
-	regerror(error, &pattern->regex, reason, sizeof(reason));
-	argp_error(state, "'%s' is no regular expression: %s", text, reason);
+	pattern->code =
+		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+			      anchors | PCRE2_DOTALL | PCRE2_NEVER_UTF, &error, &offset, NULL);
+	if (!pattern->code) {
+		pcre2_get_error_message(error, reason, sizeof(reason));
+		argp_error(state, "'%s' is not a regular expression: %s", text, reason);
+	}
+	pattern->match = pcre2_match_data_create(1, NULL);
+	if (!pattern->match)
+		argp_failure(state, EXIT_FAILURE, 0, "out of memory");
 }
 
 static error_t parse(int key, char *value, struct argp_state *state)
@@ -103,10 +114,10 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		parse_list(state, key, value);
 		return 0;
 	case 'c':
-		add_pattern(state, &filter->comms, value);
+		add_pattern(state, &filter->comms, value, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
 		return 0;
 	case OPTION_FUNCTION:
-		add_pattern(state, &filter->functions, value);
+		add_pattern(state, &filter->functions, value, 0);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -136,15 +147,14 @@ bool filter_has_thread(const struct filter *filter, int32_t pid, int32_t tid)
 }
 
 /* A name such as "g++" or "(sd-pam)" also matches as it is typed. */
-static bool matches(const struct set *patterns, const char *name, bool whole)
+static bool matches(const struct set *patterns, const char *name)
 {
 	for (size_t i = 0; i < patterns->count; i++) {
 		const struct pattern *pattern = patterns->all[i];
-		regmatch_t match;
 
 		if (!strcmp(pattern->text, name) ||
-		    (!regexec(&pattern->regex, name, 1, &match, 0) &&
-		     (!whole || (!match.rm_so && !name[match.rm_eo]))))
+		    pcre2_match(pattern->code, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0,
+				pattern->match, NULL) >= 0)
 			return true;
 	}
 	return !patterns->count;
@@ -152,12 +162,12 @@ static bool matches(const struct set *patterns, const char *name, bool whole)
 
 bool filter_has_comm(const struct filter *filter, const char *comm)
 {
-	return matches(&filter->comms, comm, true);
+	return matches(&filter->comms, comm);
 }
 
 bool filter_has_function(const struct filter *filter, const char *function)
 {
-	return matches(&filter->functions, function, false);
+	return matches(&filter->functions, function);
 }
 
 bool filter_has_state(const struct filter *filter, enum sbmon_state state)
@@ -167,8 +177,12 @@ bool filter_has_state(const struct filter *filter, enum sbmon_state state)
 
 static void release_patterns(struct set *patterns)
 {
-	for (size_t i = 0; i < patterns->count; i++)
-		regfree(&((struct pattern *)patterns->all[i])->regex);
+	for (size_t i = 0; i < patterns->count; i++) {
+		struct pattern *pattern = patterns->all[i];
+
+		pcre2_code_free(pattern->code);
+		pcre2_match_data_free(pattern->match);
+	}
 	set_release(patterns);
 }
 
