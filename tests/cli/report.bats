@@ -150,7 +150,8 @@ light;[unknown] 500"
 		"$("$PERF_6_12" script -G -F period | awk '{ sum += $1 } END { printf "%.0f", sum }')"
 	contains "$(folded | sort -k2 -n | tail -n 1)" "named-fp;"
 	contains "$(folded | sort -k2 -n | tail -n 1)" ";count_down "
-	contains "$(folded)" "clock_gettime_[k]"
+	"$PERF_6_12" record -q -e cpu-clock -g dd if=/dev/zero of=/dev/null bs=1M count=4000
+	contains "$(folded)" ";vfs_read_[k];"
 }
 
 @test "perf's off-CPU samples have perf's totals" {
