@@ -2,6 +2,7 @@
 # Runs the tests. Each suite prints its results through tests/tap, and tests/tally adds them up.
 
 GUEST_SERIES ?= 6.1 6.12
+GUEST_CPUS ?= 4
 GUEST_KERNELS ?= build/guest-kernels
 GUEST_FILES += $(PERF_6_12):/usr/bin/perf /usr/bin/setpriv /usr/bin/unshare
 export O GUEST_KERNELS
@@ -24,7 +25,7 @@ suite_sanitized = echo '$(HASH) With -fsanitize=$(SANITIZERS_$(1))'; \
 	tests/tap $(patsubst $(O)/%,$(O)/$(1)/%,$(CHECKED_UNIT) $(CHECKED_LIVE));
 # $(call suite_guest,SERIES,LAYOUT); 1 is the status of failures that have been counted.
 suite_guest = $(if $(CHECKED_IN_$(2)),echo '$(HASH) On Linux $(1) with cgroup $(2)'; \
-	tests/vm/run -k $(1) -c $(2) $(GUEST_FILES:%=-a %) \
+	tests/vm/run -k $(1) -c $(2) -n $(GUEST_CPUS) -t 1800 $(GUEST_FILES:%=-a %) \
 	tap $(CHECKED_IN_$(2):$(O)/%=/build/%) || [ $$? = 1 ] || \
 	printf '\nnot ok - the guest did not finish\n';)
 suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
@@ -33,11 +34,12 @@ suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
 .PHONY: check check-unit check-live check-cli check-guests check-asan check-tsan \
 	programs-checked programs-asan programs-tsan guest-kernels
 
-# Only after "deps" can make see what the packages brought.
+# Only after "deps" can make see what the packages brought. The guests run beside the host's
+# tests, and their results wait in the pipe.
 check: deps
 	@$(MAKE) $(JOBS) all programs-checked programs-asan programs-tsan guest-kernels perf
-	@{ tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
-		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) $(suite_guests) } | tests/tally
+	@{ :; $(suite_guests) } | { tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
+		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) cat; } | tests/tally
 
 programs-checked: $(CHECKED_UNIT) $(CHECKED_IN_v2) $(WORKLOADS)
 programs-asan programs-tsan: programs-%: $(KERNEL_READY)
@@ -55,4 +57,4 @@ check-cli: all $(WORKLOADS) perf
 check-asan check-tsan: check-%: programs-%
 	@{ $(call suite_sanitized,$*) } | tests/tally
 check-guests: $(CHECKED_IN_v2) guest-kernels perf
-	@{ $(suite_guests) } | tests/tally
+	@{ :; $(suite_guests) } | tests/tally

@@ -80,8 +80,8 @@ on_small_disk() {
 }
 
 @test "-z makes it smaller" {
-	record -q --save plain
-	record -q -z --save small
+	record --save - >plain
+	record -z --save - >small
 	((2 * $(stat -c %s small) < $(stat -c %s plain)))
 }
 
@@ -210,4 +210,12 @@ on_small_disk() {
 	run -2 sbmon replay dump -o dump
 	cmp dump copy
 	run -2 sbmon --save dump -o dump -- true
+}
+
+@test "a long replay shows its progress, on a terminal only" {
+	sbmon -q -m 16M --save dump -- actor 'repeat=100000 [ name=flood ]'
+	# shellcheck disable=SC2016 # for the inner shell
+	slowly='sbmon replay dump | while [ "$(head -c 500000 | wc -c)" != 0 ]; do sleep 0.1; done'
+	matches "$(on_terminal "$slowly")" 'read [0-9]+ of [0-9]+ MB'
+	same "$(sh -c "$slowly" 2>&1)" ''
 }

@@ -41,6 +41,7 @@ static void flush_and_stop_end_under_a_flood_that_outruns_the_callbacks(void **s
 {
 	struct monitor *monitor = monitor_new(SBMON_READY, OPTS(.ring_pages = 16), NULL);
 	struct child *flood = actor_start("tid repeat [ name=flood ]");
+	size_t heap;
 
 	child_number(flood);
 	assert_ok(sbmon_subscribe(monitor->mon, SBMON_COMM, dawdle, NULL));
@@ -48,6 +49,9 @@ static void flush_and_stop_end_under_a_flood_that_outruns_the_callbacks(void **s
 	wait_until(count_seen(monitor, .kind = SBMON_LOST));
 	for (int i = 0; i < 3; i++)
 		assert_ok(sbmon_flush(monitor->mon));
+	heap = heap_in_use();
+	sleep_ms(500);
+	assert_in_range(heap_in_use(), 0, heap + (1 << 20));
 	monitor_stop(monitor);
 	assert_int_equal(threads_in_table(monitor->mon, flood->pid), 1);
 }

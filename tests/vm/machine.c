@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The machine changes under a run, or is set up in an unusual way. */
+#include <bpf/bpf.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mount.h>
+
+#include "support/monitor.h"
+#include "support/process.h"
+#include "support/prog.h"
+#include "support/test.h"
+
+#define AS_NOBODY "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"
+#define WITH_CAPS(list) AS_NOBODY, "--inh-caps", list, "--ambient-caps", list
+#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
+
+struct setting {
+	const char *path, *value;
+};
+
+static void restore(void *argument)
+{
+	const struct setting *setting = argument;
+
+	write_file(setting->path, setting->value);
+}
+
+/* Until the test ends. */
+static void set(const char *path, const char *value)
+{
+	struct setting *before = allocate(sizeof(*before));
+
+	*before = (struct setting){ path, read_file(path) };
+	defer(restore, before);
+	write_file(path, value);
+}
+
+static void set_online(int cpu, bool online)
+{
+	set(format("/sys/devices/system/cpu/cpu%d/online", cpu), online ? "1" : "0");
+}
+
+/* Its exit status comes from BPF, so both ways into the CPU's ring work. */
+static void check_cpu_is_watched(struct monitor *monitor, int cpu)
+{
+	struct child *child = actor_start("cpu=%d load=here exit=%d", cpu, cpu);
+
+	child_wait(child);
+	assert_ok(sbmon_flush(monitor->mon));
+	assert_int_equal(only_seen(monitor, .pid = child->pid, .name = "here")->cpu, cpu);
+	assert_int_equal(only_seen(monitor, .pid = child->pid, .last = true)->status, cpu << 8);
+}
+
+static void cpus_come_up_and_are_cycled(void **state)
+{
+	struct monitor *monitor;
+
+	set_online(1, false);
+	monitor = monitor_start(SBMON_BPF_LOAD | SBMON_EXIT, NULL, NULL);
+	check_cpu_is_watched(monitor, 2);
+	check_cpu_is_watched(monitor, 3);
+	assert_int_equal(count_seen(monitor, .kind = SBMON_LOST), 0);
+
+	set_online(1, true);
+	wait_until(count_seen(monitor, .kind = SBMON_LOST) == 1);
+	assert_ok(sbmon_flush(monitor->mon));
+	check_cpu_is_watched(monitor, 1);
+
+	set_online(2, false);
+	check_cpu_is_watched(monitor, 3);
+	set_online(2, true);
+	wait_until(count_seen(monitor, .kind = SBMON_LOST) == 2);
+	assert_ok(sbmon_flush(monitor->mon));
+	for (int cpu = 0; cpu < 4; cpu++)
+		check_cpu_is_watched(monitor, cpu);
+	monitor_stop(monitor);
+}
+
+static void other_cpus_lose_and_repeat_nothing_during_hotplug(void **state)
+{
+	struct monitor *monitor = monitor_start(SBMON_COMM, NULL, NULL);
+	struct child *child = actor_start("cpu=0 tid repeat [ name=n# ]");
+	size_t next = 0;
+
+	child_number(child);
+	for (size_t round = 1; round <= 3; round++) {
+		set_online(3, false);
+		set_online(3, true);
+		wait_until(count_seen(monitor, .kind = SBMON_LOST) == round);
+	}
+	monitor_stop(monitor);
+
+	assert_int_equal(monitor->lost, 3);
+	for (size_t i = 0; i < monitor->count; i++)
+		if (monitor->events[i]->pid == child->pid)
+			assert_string_equal(monitor->events[i]->comm, format("n%zu", next++));
+	assert_int_not_equal(next, 0);
+}
+
+/* Of one program that was there, and of one that is loaded during the run. */
+static void check_programs_are_named(uint32_t nr_ranges)
+{
+	int old = assert_sys(prog_load("old")), new;
+	struct monitor *monitor = monitor_start(SBMON_BPF_EVENTS | SBMON_SCANNED, NULL, NULL);
+
+	new = assert_sys(prog_load("new"));
+	assert_ok(sbmon_flush(monitor->mon));
+	close(old);
+	close(new);
+	wait_until(count_seen(monitor, .kind = SBMON_BPF_UNLOAD, .name = "new"));
+	assert_string_equal(story(monitor, .name = "old"), "load unload");
+	assert_string_equal(story(monitor, .name = "new", .pid = getpid()), "load unload");
+	assert_int_equal(only_seen(monitor, .kind = SBMON_BPF_LOAD, .name = "new")->prog.nr_ranges,
+			 nr_ranges);
+	assert_contains(run_sbmon("--", "false")->out, "status 1");
+}
+
+static void programs_are_named_without_the_jit(void **state)
+{
+	set("/proc/sys/net/core/bpf_jit_enable", "0");
+	check_programs_are_named(0);
+}
+
+static void programs_are_named_with_hidden_addresses(void **state)
+{
+	set("/proc/sys/kernel/kptr_restrict", "2");
+	check_programs_are_named(1);
+}
+
+static void unmount(void *path)
+{
+	umount(path);
+}
+
+static void without_btf_all_works_that_needs_no_program(void **state)
+{
+	char *folder = format("/sys/kernel/btf");
+	struct outcome *outcome;
+
+	assert_sys(mount("none", folder, "tmpfs", 0, NULL));
+	defer(unmount, folder);
+
+	outcome = run_sbmon("-a", "--bpf-events", "--", "actor", "load=seen");
+	assert_int_equal(outcome->status, 0);
+	assert_contains(outcome->out, "seen");
+
+	outcome = run_sbmon("-j", "--", "actor", "fork [ ] join");
+	assert_int_equal(outcome->status, 0);
+	assert_contains(outcome->out, "\"fork\"");
+	assert_contains(outcome->out, "\"status\":null");
+	assert_contains(outcome->err, "BTF");
+
+	assert_true(sbmon_start(monitor_new(SBMON_EXIT, NULL, NULL)->mon) < 0);
+	assert_contains(sbmon_error(), "BTF");
+}
+
+static void an_ordinary_user_watches_their_own_command(void **state)
+{
+	struct outcome *outcome;
+
+	set(PARANOID, "2");
+	outcome = run_ok(
+		ARGV(AS_NOBODY, "sbmon", "--tasks", "--", "actor", "fork [ name=kid ] join"));
+	assert_contains(outcome->out, "kid");
+	assert_contains(outcome->out, "child of");
+
+	outcome = run_program(ARGV(AS_NOBODY, "sbmon", "-a", "--", "true"));
+	assert_int_equal(outcome->status, 1);
+	assert_contains(outcome->err, "CAP_PERFMON");
+
+	set(PARANOID, "3");
+	outcome = run_program(ARGV(AS_NOBODY, "sbmon", "--tasks", "--", "true"));
+	assert_int_equal(outcome->status, 1);
+	assert_contains(outcome->err, "perf_event_paranoid");
+}
+
+static void two_capabilities_are_enough(void **state)
+{
+	struct outcome *outcome;
+
+	set(PARANOID, "2");
+	outcome = run_ok(ARGV(WITH_CAPS("+bpf,+perfmon"), "sbmon", "-a", "--", "actor",
+			      "load=seen fork [ exit=3 ] join"));
+	assert_contains(outcome->out, "seen");
+	assert_contains(outcome->out, "status 3");
+
+	outcome = run_ok(ARGV(WITH_CAPS("+bpf,+perfmon"), "sbmon", "--", "actor", "load=seen"));
+	assert_contains(outcome->out, "seen");
+
+	outcome = run_ok(ARGV(WITH_CAPS("+perfmon"), "sbmon", "-a", "--", "true"));
+	assert_contains(outcome->out, "exec");
+	assert_contains(outcome->err, "CAP_BPF");
+}
+
+static size_t count_bpf_objects(void)
+{
+	int (*const next[])(__u32, __u32 *) = { bpf_prog_get_next_id, bpf_map_get_next_id,
+						bpf_link_get_next_id };
+	size_t count = 0;
+
+	for (size_t kind = 0; kind < 3; kind++)
+		for (uint32_t id = 0; !next[kind](id, &id);)
+			count++;
+	return count;
+}
+
+static void sigkill_at_any_moment_leaves_nothing(void **state)
+{
+	char *const *argv = ARGV(built("sbmon"), "-q", "--", "actor", "tid");
+	uint64_t start = now_ns(), whole_ms;
+
+	run_ok(argv);
+	whole_ms = (now_ns() - start) / 1000000;
+	for (uint64_t tenths = 0; tenths < 10; tenths++) {
+		struct child *child = child_start(argv);
+
+		sleep_ms(whole_ms * tenths / 10);
+		kill(child->pid, SIGKILL);
+		child_wait(child);
+		/* A command that still waited for its start would hold the pipe open. */
+		while (fgetc(child->output) != EOF)
+			continue;
+	}
+	wait_until(count_bpf_objects() == 0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(cpus_come_up_and_are_cycled),
+		TEST(other_cpus_lose_and_repeat_nothing_during_hotplug),
+		TEST(programs_are_named_without_the_jit),
+		TEST(programs_are_named_with_hidden_addresses),
+		TEST(without_btf_all_works_that_needs_no_program),
+		TEST(an_ordinary_user_watches_their_own_command),
+		TEST(two_capabilities_are_enough),
+		TEST(sigkill_at_any_moment_leaves_nothing),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
