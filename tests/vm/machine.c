@@ -78,7 +78,7 @@ static void cpus_come_up_and_are_cycled(void **state)
 
 static void other_cpus_lose_and_repeat_nothing_during_hotplug(void **state)
 {
-	struct monitor *monitor = monitor_start(SBMON_COMM, NULL, NULL);
+	struct monitor *monitor = monitor_start(SBMON_COMM, OPTS(.ring_pages = 4096), NULL);
 	struct child *child = actor_start("cpu=0 tid repeat [ name=n# ]");
 	size_t next = 0;
 
@@ -86,14 +86,19 @@ static void other_cpus_lose_and_repeat_nothing_during_hotplug(void **state)
 	for (size_t round = 1; round <= 3; round++) {
 		set_online(3, false);
 		set_online(3, true);
-		wait_until(count_seen(monitor, .kind = SBMON_LOST) == round);
+		wait_until(count_seen(monitor, .kind = SBMON_LOST) >= round);
 	}
 	monitor_stop(monitor);
 
+	for (size_t i = 0; i < monitor->count; i++) {
+		const struct seen *seen = monitor->events[i];
+
+		if (seen->kind == SBMON_LOST)
+			assert_int_equal(seen->cause, SBMON_LOSS_CPUS);
+		else if (seen->pid == child->pid)
+			assert_string_equal(seen->comm, format("n%zu", next++));
+	}
 	assert_int_equal(monitor->lost, 3);
-	for (size_t i = 0; i < monitor->count; i++)
-		if (monitor->events[i]->pid == child->pid)
-			assert_string_equal(monitor->events[i]->comm, format("n%zu", next++));
 	assert_int_not_equal(next, 0);
 }
 
