@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
-#include <time.h>
 
 #include "support/cgroup.h"
 #include "support/meter.h"
@@ -45,16 +44,6 @@ static const struct metered *row_of(const struct meter *meter, const char *name)
 static uint64_t total_of(const struct meter *meter, const char *name, int event)
 {
 	return row_of(meter, name)->total[event].count;
-}
-
-static uint64_t cpu_clock_of(pid_t pid)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	assert_int_equal(clock_getcpuclockid(pid, &clock), 0);
-	assert_sys(clock_gettime(clock, &time));
-	return time.tv_sec * 1000 * MS + time.tv_nsec;
 }
 
 /* On v1 the hierarchy has no cpu.stat, so the workload's own clock has to do. */

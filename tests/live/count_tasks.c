@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "support/meter.h"
@@ -11,6 +10,7 @@
 #include "support/test.h"
 
 #define MS 1000000ULL
+#define LAG_NS (10 * MS) /* of a running task's clock: the longest tick */
 #define PAGES 20000
 /* Of starting an actor or two. */
 #define START_FAULTS 500
@@ -166,14 +166,16 @@ static void pid_namespaces_change_nothing(void **state)
 	assert_touched(strtol(rest + 1, NULL, 10), PAGES);
 }
 
+/* On one CPU, since the rusage also has the time that another would take to wake up. */
 static void short_lives_add_up_to_the_rusage(void **state)
 {
 	size_t children = in_guest() ? 100 : 1000, named = 0;
-	struct child *child = waiting_actor(
-		format("repeat=%zu [ fork [ name=brief touch=200 ] join ]", children));
+	struct child *child = actor_start(
+		"cpu=0 tid wait repeat=%zu [ fork [ name=brief touch=200 ] join ]", children);
+	pid_t pid = (pid_t)child_number(child);
 	struct meter *meter = meter_start(TARGET(.pids = PID(child)),
 					  COUNT(.rows = SBMON_ROW_TOTAL | SBMON_ROW_PROCESS));
-	uint64_t sum = 0, stolen = stolen_ns();
+	uint64_t sum = 0, stolen = stolen_ns(), start_up = cpu_clock_of(pid);
 
 	child_go(child);
 	assert_int_equal(child_wait(child), 0);
@@ -189,7 +191,7 @@ static void short_lives_add_up_to_the_rusage(void **state)
 	assert_int_equal(sum, meter_total(meter, CPU_TIME));
 	assert_in_range(meter_total(meter, FAULTS), child->usage.ru_minflt - START_FAULTS,
 			child->usage.ru_minflt + child->usage.ru_majflt);
-	assert_near(sum + START_NS, cpu_ns(&child->usage), START_NS + stolen_ns() - stolen);
+	assert_near(sum, cpu_ns(&child->usage) - start_up, START_NS + stolen_ns() - stolen);
 }
 
 static void threads_and_roots_have_their_rows(void **state)
@@ -254,24 +256,24 @@ static void reading_includes_the_running_slice(void **state)
 {
 	struct child *child = waiting_actor("tid spin=600000");
 	struct meter *meter = meter_start(TARGET(.pids = PID(child)), COUNT());
-	uint64_t sum = 0, stolen = stolen_ns();
-	struct timespec before, after;
-	clockid_t clock;
+	uint64_t sum = 0, stolen = stolen_ns(), start_up, first;
 
-	assert_int_equal(clock_getcpuclockid(child->pid, &clock), 0);
-	clock_gettime(clock, &before);
 	child_go(child);
 	child_number(child);
+	assert_ok(sbmon_tick(meter->mon));
+	start_up = cpu_clock_of(child->pid);
+	first = meter_total(meter, CPU_TIME);
 	for (int i = 0; i < 10; i++) {
+		uint64_t before, after;
+
 		sleep_ms(50);
-		clock_gettime(clock, &after);
+		before = cpu_clock_of(child->pid) - start_up;
 		assert_ok(sbmon_tick(meter->mon));
+		after = cpu_clock_of(child->pid) - start_up;
 		sum += meter->rows->delta[CPU_TIME].count;
-		assert_int_equal(sum, meter_total(meter, CPU_TIME));
-		assert_near(sum + MS,
-			    (after.tv_sec - before.tv_sec) * 1000 * MS + after.tv_nsec -
-				    before.tv_nsec,
-			    2 * START_NS + stolen_ns() - stolen);
+		assert_int_equal(first + sum, meter_total(meter, CPU_TIME));
+		assert_near(sum + LAG_NS, before,
+			    after - before + LAG_NS + START_NS + stolen_ns() - stolen);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "meter.h"
@@ -99,6 +100,16 @@ const struct metered *meter_row(const struct meter *meter, enum sbmon_row_kind k
 uint64_t meter_total(const struct meter *meter, int event)
 {
 	return meter_row(meter, SBMON_ROW_TOTAL, NULL)->total[event].count;
+}
+
+uint64_t cpu_clock_of(pid_t pid)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	assert_int_equal(clock_getcpuclockid(pid, &clock), 0);
+	assert_sys(clock_gettime(clock, &time));
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
 uint64_t stolen_ns(void)

@@ -4,6 +4,7 @@
 #define TESTS_SUPPORT_METER_H
 
 #include <sbmon/count.h>
+#include <sys/types.h>
 
 #include "monitor.h"
 
@@ -49,6 +50,9 @@ const struct metered *meter_find(const struct meter *meter, enum sbmon_row_kind 
 const struct metered *meter_row(const struct meter *meter, enum sbmon_row_kind kind,
 				const char *name);
 uint64_t meter_total(const struct meter *meter, int event);
+
+/* The CPU time of a process, by the scheduler. While it runs, this lags by a tick. */
+uint64_t cpu_clock_of(pid_t pid);
 
 /* The time that the hypervisor has taken from all CPUs. It counts as running, as in perf. */
 uint64_t stolen_ns(void);
