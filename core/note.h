@@ -47,6 +47,7 @@ enum note_kind {
 	NOTE_PROG = 18,
 	NOTE_FEATURE = 19,
 	NOTE_CGROUP_CREATE = 20, /* never in a dump: it becomes the record whose body it has */
+	NOTE_CGROUP_CHILD = 21,
 };
 
 /* What a BPF program puts before a body. */
@@ -130,6 +131,12 @@ struct note_cgroup_move {
 	__s32 pid, tid;
 	__u32 flags;
 	__u32 reserved;
+};
+
+/* A creation whose path is too long for the tracepoint. */
+struct note_cgroup_child {
+	__u64 id, parent;
+	char name[];
 };
 
 struct note_cgroup_remove {

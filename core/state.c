@@ -221,6 +221,7 @@ static const struct {
 	[NOTE_PLACEMENT] = { life_placement, 0 },
 	[NOTE_CGROUP_MOVE] = { life_move, sizeof(struct note_cgroup_move) },
 	[NOTE_CGROUP_REMOVE] = { cgroups_remove, sizeof(struct note_cgroup_remove) },
+	[NOTE_CGROUP_CHILD] = { cgroups_create_child, sizeof(struct note_cgroup_child) },
 	[NOTE_PROG] = { progs_details, sizeof(struct note_prog) },
 };
 

@@ -15,6 +15,10 @@ struct scratch {
 			char path[NOTE_CGROUP_PATH_MAX];
 		} cgroup;
 		struct {
+			__u64 id, parent;
+			char name[NOTE_CGROUP_PATH_MAX];
+		} child;
+		struct {
 			__u32 cut;
 			char args[NOTE_ARGS_MAX];
 		};
@@ -96,6 +100,18 @@ int BPF_PROG(sbmon_life_move, struct cgroup *to, const char *path, struct task_s
 	return 0;
 }
 
+static __always_inline void write_child(void *ctx, struct scratch *scratch, struct cgroup *cgroup)
+{
+	__u64 size = bpf_probe_read_kernel_str(scratch->child.name, NOTE_CGROUP_PATH_MAX,
+					       BPF_CORE_READ(cgroup, kn, name));
+
+	scratch->child.id = cgroup->kn->id;
+	scratch->child.parent = cgroup->self.parent->cgroup->kn->id;
+	if (size <= NOTE_CGROUP_PATH_MAX)
+		write_note(ctx, &scratch->prefix, NOTE_CGROUP_CHILD,
+			   sizeof(struct note_cgroup_child) + size);
+}
+
 /*
  * perf's record comes from its controller. A v2 root hands that down only once
  * some controller has been switched on, which a system without systemd never does.
@@ -112,8 +128,10 @@ int BPF_PROG(sbmon_life_mkdir, struct cgroup *cgroup, const char *path)
 		return 0;
 	scratch->cgroup.id = cgroup->kn->id;
 	size = bpf_probe_read_kernel_str(scratch->cgroup.path, NOTE_CGROUP_PATH_MAX, path);
-	if (size <= NOTE_CGROUP_PATH_MAX)
+	if (size < NOTE_CGROUP_PATH_MAX)
 		write_note(ctx, &scratch->prefix, NOTE_CGROUP_CREATE, sizeof(__u64) + size);
+	else
+		write_child(ctx, scratch, cgroup);
 	return 0;
 }
 

@@ -38,6 +38,7 @@ struct pid {
 } __kernel_type;
 
 struct kernfs_node {
+	const char *name;
 	__u64 id;
 } __kernel_type;
 

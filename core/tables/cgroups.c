@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,16 +143,11 @@ static bool is_by_target(const struct state *state, const struct record *record)
 	return members_has(tasks_find(&state->tasks, record->tid));
 }
 
-int cgroups_create(struct state *state, const struct record *record)
+static int create(struct state *state, const struct record *record, uint64_t id, const char *path)
 {
-	const struct body_cgroup *body = record->body;
-	const char *path = record_string(record, sizeof(*body));
-	struct cgroup *cgroup;
+	struct cgroup *cgroup = cgroups_get(state, id);
 	int error;
 
-	if (!path)
-		return record_malformed(record);
-	cgroup = cgroups_get(state, body->id);
 	if (!cgroup)
 		return fail_no_memory();
 	cgroup->scan = state->scan;
@@ -162,6 +159,32 @@ int cgroups_create(struct state *state, const struct record *record)
 		cgroup->made_by_target = is_by_target(state, record);
 	if (!cgroup->announced && !(record->scanned ? state->scanning : state->seeding))
 		announce(state, cgroup, record->scanned ? SBMON_SCANNED : 0);
+	return 0;
+}
+
+int cgroups_create(struct state *state, const struct record *record)
+{
+	const struct body_cgroup *body = record->body;
+	const char *path = record_string(record, sizeof(*body));
+
+	return path ? create(state, record, body->id, path) : record_malformed(record);
+}
+
+int cgroups_create_child(struct state *state, const struct record *record)
+{
+	const struct note_cgroup_child *note = record->body;
+	const char *name = record_string(record, sizeof(*note));
+	const struct cgroup *parent = cgroups_find(&state->cgroups, note->parent);
+	char path[PATH_MAX];
+
+	if (!name)
+		return record_malformed(record);
+	/* Its parent is outside our namespace, or a scan will bring both. */
+	if (!parent || !parent->has_path)
+		return 0;
+	if (snprintf(path, sizeof(path), "%s/%s", parent->public.path, name) < PATH_MAX)
+		return create(state, record, note->id, path);
+	state_emit_lost(state, SBMON_LOSS_CGROUPS, 1);
 	return 0;
 }
 

@@ -37,6 +37,7 @@ void cgroups_release(struct cgroups *cgroups);
 void cgroup_assign(const struct sbmon_cgroup **holder, const struct sbmon_cgroup *cgroup);
 
 int cgroups_create(struct state *state, const struct record *record);
+int cgroups_create_child(struct state *state, const struct record *record);
 int cgroups_remove(struct state *state, const struct record *record);
 
 /* A scan ends: the first drops what it missed, the second announces what it found. */

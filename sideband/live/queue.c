@@ -130,10 +130,8 @@ static void take_note(struct live *live, const struct output_sample *sample)
 	struct stamp stamp = { sample->pid, sample->tid, sample->time, sample->cpu, 0, 0 };
 	uint32_t kind = sample->prefix.kind, size = sample->prefix.size;
 
-	/* A rename changes the path of each descendant. Only a scan can tell those, or a long one.
-	 */
-	if (kind == NOTE_CGROUP_RENAME ||
-	    (kind == NOTE_CGROUP_CREATE && size >= sizeof(uint64_t) + NOTE_CGROUP_PATH_MAX))
+	/* A rename changes the path of each descendant, which only a scan can tell. */
+	if (kind == NOTE_CGROUP_RENAME)
 		live_rescan(live->source.mon);
 	else if (kind == NOTE_CGROUP_CREATE)
 		take_cgroup(live, &stamp, sample->body);
