@@ -211,11 +211,12 @@ static void end_stall(void *unused)
 /* Meanwhile, the children's records fill the rings several times over. */
 static void slow_unwinding_loses_no_records(void **state)
 {
-	const size_t children = 3000;
+	const size_t children = in_guest() ? 750 : 3000;
 	struct child *child = child_start(ARGV(
 		"sh", "-c", format("read x; exec %s churn %zu", workload("waiter"), children)));
-	struct recording *recording = recording_start(
-		OPTS(.ring_pages = 16), TARGET(.pids = format("%d", child->pid)), WAITS_ONLY);
+	struct recording *recording =
+		recording_start(OPTS(.ring_pages = in_guest() ? 4 : 16),
+				TARGET(.pids = format("%d", child->pid)), WAITS_ONLY);
 
 	defer(end_stall, NULL);
 	stall_wanted = true;
