@@ -12,6 +12,7 @@
 #include "profiler.h"
 #include "util.h"
 
+#define NOTE_LETTER (NOTE_KIND(NOTE_FAMILY_PROFILE, 1) | NOTE_PRIVATE)
 #define GATHER_PERIOD_US 100000
 /* While unwinding is this far behind, user stacks are dropped. */
 #define MAX_HELD (128UL << 20)
@@ -19,7 +20,8 @@
 static size_t size_to_keep(const struct inbox *inbox, const struct stack_message *message,
 			   size_t size)
 {
-	if (message->head.kind == MESSAGE_TIMES || inbox->held < MAX_HELD)
+	if (inbox->held < MAX_HELD ||
+	    (message->head.kind != MESSAGE_SAMPLE && message->head.kind != MESSAGE_WAIT))
 		return size;
 	return sizeof(*message) + message->kernel_size;
 }
@@ -64,6 +66,7 @@ int inbox_gather(struct sbmon *mon, void *self)
 	ring_buffer__consume(inbox->ring);
 	live_note_loss(mon, SBMON_LOSS_STACKS, inbox->lost_stacks);
 	inbox->lost_stacks = 0;
+	inbox->gathered = live_now(mon);
 	return 0;
 }
 
@@ -74,23 +77,35 @@ static void discard(struct inbox *inbox, struct letter *letter)
 	free(letter);
 }
 
+static int open_letter(struct profiler *profiler, const struct letter *letter)
+{
+	switch (letter->head.kind) {
+	case MESSAGE_TIMES:
+		return samples_from_times(profiler, &letter->times);
+	case MESSAGE_BARE_SAMPLE:
+		return samples_from_bare(profiler, &letter->bare);
+	default:
+		return samples_from_stack(profiler, &letter->stack);
+	}
+}
+
 int inbox_deliver(struct sbmon *mon, void *self, const struct record *record)
 {
 	struct profiler *profiler = self;
 	struct letter *letter;
 	int error;
 
-	if (record->note == NOTE_BARE_SAMPLE)
-		return samples_from_bare(profiler, record);
 	if (record->note != NOTE_LETTER)
 		return 0;
 	letter = *(struct letter *const *)record->body;
 	/* One that was stamped before a drain, and written after it, must not turn time back. */
 	if (letter->head.time < handle_state(mon)->now)
 		letter->head.time = handle_state(mon)->now;
-	error = letter->head.kind == MESSAGE_TIMES ? samples_from_times(profiler, &letter->times) :
-						     samples_from_stack(profiler, &letter->stack);
+	error = open_letter(profiler, letter);
 	discard(&profiler->inbox, letter);
+
+	if (!error && live_now(mon) - profiler->inbox.gathered > COLLECT_PERIOD_NS)
+		error = live_collect(mon);
 	return error;
 }
 

@@ -31,6 +31,16 @@ static __always_inline bool send_sample(struct bpf_perf_event_data *ctx, struct 
 	return sent;
 }
 
+static __always_inline bool send_bare(struct bpf_perf_event_data *ctx, struct task_struct *task)
+{
+	struct bare_message message = { .period = ctx->sample_period,
+					.event = bpf_get_attach_cookie(ctx) };
+
+	set_head(&message.head, MESSAGE_BARE_SAMPLE, task_pid(task), task_tid(task),
+		 bpf_ktime_get_ns());
+	return ring_used() < profile_room + RING_RESERVE / 4 && send(&message, sizeof(message));
+}
+
 /* Returning 0 keeps the kernel from writing the sample itself. */
 SEC("perf_event")
 int sbmon_oncpu_sample(struct bpf_perf_event_data *ctx)
@@ -40,8 +50,9 @@ int sbmon_oncpu_sample(struct bpf_perf_event_data *ctx)
 	if (!profile_begun || profile_end || !profile_has_cpu(bpf_get_smp_processor_id()) ||
 	    !filter_has_task(task) || send_sample(ctx, task))
 		return 0;
-	count_loss(SBMON_LOSS_STACKS);
-	WRITE_NOTE(ctx, NOTE_BARE_SAMPLE, struct note_bare_sample, .period = ctx->sample_period,
-		   .event = bpf_get_attach_cookie(ctx));
+	if (send_bare(ctx, task))
+		count_loss(SBMON_LOSS_STACKS);
+	else
+		count_loss(SBMON_LOSS_RECORDS);
 	return 0;
 }

@@ -9,6 +9,9 @@
 #include "shared.h"
 #include "unwind/unwind.h"
 
+/* However long unwinding takes, the rings are emptied this often. */
+#define COLLECT_PERIOD_NS 2000000
+
 /* A message that has left the ring, and waits for its turn among the records. */
 struct letter {
 	struct letter *prev, *next;
@@ -16,6 +19,7 @@ struct letter {
 	union {
 		struct message head;
 		struct stack_message stack;
+		struct bare_message bare;
 		struct times_message times;
 	};
 };
@@ -24,8 +28,9 @@ struct inbox {
 	struct ring_buffer *ring;
 	struct event *readable;
 	struct letter *letters;
-	size_t held;   /* bytes */
-	size_t budget; /* how many more may leave the ring just now */
+	size_t held;	   /* bytes */
+	size_t budget;	   /* how many more may leave the ring just now */
+	uint64_t gathered; /* when that last happened */
 	uint64_t lost_stacks;
 };
 
@@ -85,7 +90,7 @@ void inbox_close(struct inbox *inbox);
 /* samples.c: the records that a letter stands for are applied at once. */
 #define PROFILE_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD)
 int samples_from_stack(struct profiler *profiler, const struct stack_message *message);
-int samples_from_bare(struct profiler *profiler, const struct record *record);
+int samples_from_bare(struct profiler *profiler, const struct bare_message *bare);
 int samples_from_times(struct profiler *profiler, const struct times_message *message);
 void samples_name_marks(struct sbmon *mon);
 

@@ -10,7 +10,6 @@
 #include "symbols/symbols.h"
 #include "util.h"
 
-#define COLLECT_PERIOD_NS (2 * NSEC_PER_MSEC)
 /* Three contexts and a mark, beside the frames. */
 #define CHAIN_MAX (KERNEL_STACK_MAX / 8 + UNWIND_MAX_FRAMES + 4)
 
@@ -58,7 +57,7 @@ static int unwind_aside(struct errand *errand)
 	}
 	while (!has_ended(thread))
 		error = error ?: live_collect(errand->profiler->mon);
-	return error ?: live_collect(errand->profiler->mon);
+	return error;
 }
 
 static int unwind_message(struct profiler *profiler, const struct stack_message *message)
@@ -208,14 +207,11 @@ int samples_from_stack(struct profiler *profiler, const struct stack_message *me
 			    &message->head, &chain, SBMON_RUNNING, message->periods[SBMON_RUNNING]);
 }
 
-int samples_from_bare(struct profiler *profiler, const struct record *record)
+int samples_from_bare(struct profiler *profiler, const struct bare_message *bare)
 {
-	const struct note_bare_sample *note = record->body;
-	struct stack_message message = {
-		.head = { record->time, MESSAGE_SAMPLE, record->pid, record->tid, record->cpu },
-		.periods[SBMON_RUNNING] = note->period,
-		.event = note->event,
-	};
+	struct stack_message message = { .head = bare->head,
+					 .periods[SBMON_RUNNING] = bare->period,
+					 .event = bare->event };
 
 	return samples_from_stack(profiler, &message);
 }

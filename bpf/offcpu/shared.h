@@ -10,7 +10,10 @@
 #define USER_STACK_MAX (128 << 10)
 #define PROFILE_MAX_CPUS 8192
 
-/* The end of the ring is kept for times. Stacks may use half of that when the run ends. */
+/*
+ * The end of the ring is kept for times. Bare samples may use a quarter of it,
+ * and the stacks that are taken when the run ends half.
+ */
 #define RING_RESERVE (1 << 20)
 
 /* A message is put together in a slot. Each CPU has two, as a sample may interrupt the other. */
@@ -18,18 +21,9 @@
 #define SLOT_WAIT(cpu) (1 + 2 * (cpu))
 #define SLOT_SAMPLE(cpu) (2 + 2 * (cpu))
 
-/* In the queue of records, this stands for a message. */
-#define NOTE_LETTER (NOTE_KIND(NOTE_FAMILY_PROFILE, 1) | NOTE_PRIVATE)
-/* An on-CPU sample that the stack ring had no room for. It comes through the CPU's ring. */
-#define NOTE_BARE_SAMPLE (NOTE_KIND(NOTE_FAMILY_PROFILE, 2) | NOTE_PRIVATE)
-
-struct note_bare_sample {
-	__u64 period;
-	__u64 event;
-};
-
 enum message_kind {
 	MESSAGE_SAMPLE,
+	MESSAGE_BARE_SAMPLE,
 	MESSAGE_WAIT,
 	MESSAGE_TIMES,
 };
@@ -38,6 +32,13 @@ struct message {
 	__u64 time;
 	__u32 kind;
 	__s32 pid, tid, cpu;
+};
+
+/* An on-CPU sample whose stack had no room. */
+struct bare_message {
+	struct message head;
+	__u64 period;
+	__u64 event;
 };
 
 #define STACK_HAS_USER 1
