@@ -16,12 +16,12 @@ load ../support/cli
 
 @test "a missing privilege has a remedy" {
 	refused 1 'run as root' unprivileged sbmon --bpf-events
-	refused 1 'root' unprivileged sbmon --tasks -- true
+	refused 1 'root' unprivileged sbmon -a --tasks -- true
 }
 
 @test "the command is not run if the watch cannot start" {
 	mkdir -m 777 open
-	run -1 unprivileged sbmon -- touch open/ran
+	run -1 unprivileged sbmon -a -- touch open/ran
 	run -1 sbmon -o missing/out -- touch open/ran
 	run -1 sbmon --save missing/dump -- touch open/ran
 	[ ! -e open/ran ]

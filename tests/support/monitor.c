@@ -77,7 +77,6 @@ static void copy_particulars(struct seen *seen, const struct sbmon_event *event)
 		seen->status = event->exit->status;
 	} else if (event->kind == SBMON_LOST) {
 		seen->lost = event->lost->count;
-		seen->cause = event->lost->cause;
 	}
 }
 

@@ -24,7 +24,6 @@ struct seen {
 	int32_t cpu, root, old_tid;
 	int status;
 	uint64_t lost;
-	enum sbmon_loss cause;
 	const char *args; /* with '|' after each */
 	bool args_cut;
 	struct sbmon_prog prog; /* its ranges, maps and type; no other pointer is valid */

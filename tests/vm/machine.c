@@ -2,6 +2,8 @@
 /* The machine changes under a run, or is set up in an unusual way. */
 #include <bpf/bpf.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 
@@ -76,30 +78,50 @@ static void cpus_come_up_and_are_cycled(void **state)
 	monitor_stop(monitor);
 }
 
+struct sequence {
+	pid_t pid;
+	long next, breaks;
+	atomic_int gaps;
+};
+
+/* It keeps no events, so that it stays ahead of the flood. */
+static int follow(const struct sbmon_event *event, void *context)
+{
+	struct sequence *sequence = context;
+
+	if (event->kind == SBMON_LOST) {
+		sequence->gaps += event->lost->cause == SBMON_LOSS_CPUS;
+	} else if (event->task->pid == sequence->pid) {
+		long number = strtol(event->task->comm, NULL, 10);
+
+		sequence->breaks += number != sequence->next;
+		sequence->next = number + 1;
+	}
+	return 0;
+}
+
 static void other_cpus_lose_and_repeat_nothing_during_hotplug(void **state)
 {
-	struct monitor *monitor = monitor_start(SBMON_COMM, OPTS(.ring_pages = 4096), NULL);
-	struct child *child = actor_start("cpu=0 tid repeat [ name=n# ]");
-	size_t next = 0;
+	struct sequence *sequence = allocate(sizeof(*sequence));
+	struct monitor *monitor = monitor_new(SBMON_END, OPTS(.ring_pages = 4096), NULL);
+	struct child *child = actor_start("cpu=0 wait tid repeat [ name=# spin=0 ]");
 
+	sequence->pid = child->pid;
+	assert_ok(sbmon_subscribe(monitor->mon, SBMON_COMM | SBMON_LOST, follow, sequence));
+	assert_ok(sbmon_start(monitor->mon));
+	child_go(child);
 	child_number(child);
-	for (size_t round = 1; round <= 3; round++) {
+	for (int round = 1; round <= 3; round++) {
 		set_online(3, false);
 		set_online(3, true);
-		wait_until(count_seen(monitor, .kind = SBMON_LOST) >= round);
+		wait_until(sequence->gaps == round);
 	}
+	kill(child->pid, SIGKILL);
 	monitor_stop(monitor);
 
-	for (size_t i = 0; i < monitor->count; i++) {
-		const struct seen *seen = monitor->events[i];
-
-		if (seen->kind == SBMON_LOST)
-			assert_int_equal(seen->cause, SBMON_LOSS_CPUS);
-		else if (seen->pid == child->pid)
-			assert_string_equal(seen->comm, format("n%zu", next++));
-	}
 	assert_int_equal(monitor->lost, 3);
-	assert_int_not_equal(next, 0);
+	assert_int_equal(sequence->breaks, 0);
+	assert_int_not_equal(sequence->next, 0);
 }
 
 /* Of one program that was there, and of one that is loaded during the run. */
