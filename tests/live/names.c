@@ -22,7 +22,7 @@ static char *record(const char *option, const char *script)
 
 static char *folded(const char *dump)
 {
-	return run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "-i", dump))->out;
+	return run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "--comm", "named|program", "-i", dump))->out;
 }
 
 /* Writing over a file keeps its inode, so not even an open descriptor has the old names. */
@@ -68,7 +68,7 @@ static void a_private_mount_has_its_own_names(void **state)
 static void a_report_without_privileges_names_the_kernel(void **state)
 {
 	char *dump = record("--off-cpu", workload("named")), *expected = folded(dump);
-	char *script = format("exec %s report --format folded -i - <%s", "$0", dump);
+	char *script = format("exec %s report --format folded --comm named -i - <%s", "$0", dump);
 
 	assert_contains(expected, "hrtimer_nanosleep_[k]");
 	/* In a user namespace, kallsyms shows no addresses. */

@@ -24,13 +24,13 @@
 
 static volatile int sink;
 
-static KEEP bool is_early(void)
-{
-	struct timespec used;
+/* From the first call on: the thread's clock has the time before the exec too. */
+static KEEP bool is_early(void) { static long long end; struct timespec used; long long now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return !used.tv_sec && used.tv_nsec < SPELL_NS;
-}
+clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+now = used.tv_sec * 1000000000LL + used.tv_nsec;
+end = end ?: now + SPELL_NS;
+return now < end; }
 
 static inline __attribute__((always_inline)) void doze(void)
 {
