@@ -22,7 +22,9 @@ static char *record(const char *option, const char *script)
 
 static char *folded(const char *dump)
 {
-	return run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "--comm", "named|program", "-i", dump))->out;
+	return run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "--comm",
+			   "named|program", "-i", dump))
+		->out;
 }
 
 /* Writing over a file keeps its inode, so not even an open descriptor has the old names. */

@@ -25,12 +25,17 @@
 static volatile int sink;
 
 /* From the first call on: the thread's clock has the time before the exec too. */
-static KEEP bool is_early(void) { static long long end; struct timespec used; long long now;
+static KEEP bool is_early(void)
+{
+	static long long end;
+	struct timespec used;
+	long long now;
 
-clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-now = used.tv_sec * 1000000000LL + used.tv_nsec;
-end = end ?: now + SPELL_NS;
-return now < end; }
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	now = used.tv_sec * 1000000000LL + used.tv_nsec;
+	end = end ?: now + SPELL_NS;
+	return now < end;
+}
 
 static inline __attribute__((always_inline)) void doze(void)
 {
