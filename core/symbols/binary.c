@@ -51,7 +51,8 @@ struct binary *binaries_get(struct binaries *binaries, const struct note_binary 
 struct contents *binaries_contents(struct binaries *binaries, struct binary *binary)
 {
 	struct contents wanted = { .key.fileless = binary }, *contents;
-	struct elf_file file;
+	struct elf_file file = {};
+	unsigned int hash;
 
 	if (binary->contents)
 		return binary->contents;
@@ -63,7 +64,9 @@ struct contents *binaries_contents(struct binaries *binaries, struct binary *bin
 		wanted.key.fileless = NULL;
 		elf_file_close(&file);
 	}
-	HASH_FIND(hh, binaries->by_file, &wanted.key, sizeof(wanted.key), binary->contents);
+	hash = hash_number(wanted.key.inode ^ (uintptr_t)wanted.key.fileless);
+	HASH_FIND_BYHASHVALUE(hh, binaries->by_file, &wanted.key, sizeof(wanted.key), hash,
+			      binary->contents);
 	if (binary->contents)
 		return binary->contents;
 
@@ -71,7 +74,7 @@ struct contents *binaries_contents(struct binaries *binaries, struct binary *bin
 	if (!contents)
 		return NULL;
 	*contents = wanted;
-	HASH_ADD(hh, binaries->by_file, key, sizeof(contents->key), contents);
+	HASH_ADD_BYHASHVALUE(hh, binaries->by_file, key, sizeof(contents->key), hash, contents);
 	if (hash_added(contents))
 		binary->contents = contents;
 	else
