@@ -80,6 +80,21 @@ void close_fd(int *fd)
 	*fd = -1;
 }
 
+int check_descriptors(int any, size_t count)
+{
+	int lowest = 0;
+
+	while (count--) {
+		int fd = fcntl(any, F_DUPFD_CLOEXEC, lowest);
+
+		if (fd < 0)
+			return fail(-EMFILE, "too few descriptors are left: raise ulimit -n");
+		close(fd);
+		lowest = fd + 1;
+	}
+	return 0;
+}
+
 int read_text_at(int directory, const char *path, char *text, size_t size)
 {
 	int fd = openat(directory, path, O_RDONLY | O_CLOEXEC), length;

@@ -38,6 +38,9 @@ int array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size
 /* Closes *@fd unless it is negative, and makes it so. */
 void close_fd(int *fd);
 
+/* Fails unless @count more descriptors can be had. @any is one that is open. */
+int check_descriptors(int any, size_t count);
+
 /* Reads a small file as a string, cut to fit. Returns its length, or a negative errno. */
 int read_text_at(int directory, const char *path, char *text, size_t size);
 

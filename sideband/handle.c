@@ -2,7 +2,6 @@
 /* A handle's making and its subscriptions. thread.c runs it. */
 #include <errno.h>
 #include <event2/event.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,20 +17,6 @@ static void deliver(const struct sbmon_event *event, void *context)
 	struct sbmon *mon = context;
 
 	dispatch_event(mon, &mon->dispatch, event);
-}
-
-/* libevent prints, and may exit, if it cannot get its descriptors. */
-static int check_descriptors(int any)
-{
-	int spare[LOOP_DESCRIPTORS], count = 0, error = 0;
-
-	while (count < LOOP_DESCRIPTORS && (spare[count] = fcntl(any, F_DUPFD_CLOEXEC, 0)) >= 0)
-		count++;
-	if (count < LOOP_DESCRIPTORS)
-		error = fail(-errno, "cannot make an event loop: %m: raise ulimit -n");
-	while (count)
-		close_fd(&spare[--count]);
-	return error;
 }
 
 /* Only one thread at a time uses the loop, and the host program's settings are not ours. */
@@ -68,7 +53,8 @@ static int init(struct sbmon *mon, const struct sbmon_opts *opts)
 	mon->done_fd = eventfd(0, EFD_CLOEXEC);
 	if (mon->stop_fd < 0 || mon->done_fd < 0)
 		return fail(-errno, "cannot make an eventfd: %m");
-	error = check_descriptors(mon->stop_fd);
+	/* libevent prints, and may exit, if it cannot get its descriptors. */
+	error = check_descriptors(mon->stop_fd, LOOP_DESCRIPTORS);
 	if (error)
 		return error;
 	mon->base = new_base();

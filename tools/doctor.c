@@ -153,7 +153,10 @@ static int run(int argc, char **argv)
 {
 	static const struct argp argp = {
 		.doc = "Try each feature, and print what works here and how to mend the rest. "
-		       "Replays and reports work everywhere.",
+		       "Replays and reports work everywhere.\v"
+		       "Examples:\n"
+		       "  sbmon doctor         what you can do\n"
+		       "  sudo sbmon doctor    what this machine can do",
 	};
 	bool healthy = true;
 	struct out *out;

@@ -15,8 +15,8 @@ static int print(const struct sbmon_event *event, void *context)
 int main(void)
 {
 	struct sbmon *mon;
-	int failed = sbmon_new(&mon, NULL) || sbmon_subscribe(mon, SBMON_BPF_EVENTS, print, NULL) < 0 ||
-		     sbmon_start(mon);
+	int failed = sbmon_new(&mon, NULL) ||
+		     sbmon_subscribe(mon, SBMON_BPF_EVENTS, print, NULL) < 0 || sbmon_start(mon);
 
 	if (!failed) {
 		fputs("watching\n", stderr);

@@ -12,6 +12,7 @@
 
 #define KERNEL_TYPES "/sys/kernel/btf/vmlinux"
 #define MAX_PROGRAMS 64
+#define PROBE_DESCRIPTORS 4
 
 struct loaded {
 	struct bpf_link *link; /* NULL until attached */
@@ -107,9 +108,10 @@ static int explain_load(int error)
 		return fail(
 			error,
 			"no permission to load BPF programs: run as root, or with CAP_BPF and CAP_PERFMON");
-	return fail(error,
-		    "the kernel refuses the BPF programs: %m (%s): Linux 6.1 or later is needed",
-		    muted_warning());
+	set_error(error,
+		  "the kernel refuses the BPF programs: %m (%s): Linux 6.1 or later is needed",
+		  muted_warning());
+	return -ENOEXEC;
 }
 
 static int read_info(int fd, struct bpf_prog_info *info)
@@ -159,6 +161,20 @@ static int connect_rings(struct sbmon *mon, void *self)
 	return 0;
 }
 
+/* Short of these, libbpf's probes fail, and it takes the kernel for an old one. */
+static size_t count_descriptors(const struct sbmon_bpf *skeleton)
+{
+	struct bpf_program *program;
+	size_t count = PROBE_DESCRIPTORS;
+	struct bpf_map *map;
+
+	bpf_object__for_each_program(program, skeleton->obj)
+		count += bpf_program__autoload(program);
+	bpf_object__for_each_map(map, skeleton->obj)
+		count += bpf_map__autocreate(map);
+	return count;
+}
+
 int object_load(struct sbmon *mon)
 {
 	struct object *object = live_find_feature(mon, &object_ops);
@@ -168,6 +184,8 @@ int object_load(struct sbmon *mon)
 	if (object->refusal)
 		return explain_load(object->refusal);
 
+	if (check_descriptors(live_proc_fd(mon), count_descriptors(object->skeleton)))
+		return -EMFILE;
 	object->loader = gettid();
 	object->load_began = live_now(mon);
 	mute_libbpf();
