@@ -189,8 +189,7 @@ int BPF_PROG(sbmon_offcpu_wakeup, struct task_struct *task)
 	now = bpf_ktime_get_ns();
 	if (profile_end)
 		return 0;
-	if (!book(thread, thread->state, now))
-		thread->has_waker = false;
+	book_sleep(thread, now);
 	thread->state = SBMON_RUNNABLE;
 	return 0;
 }

@@ -31,10 +31,12 @@ struct thread {
 	__u64 since; /* when it entered its state */
 	__u64 left;  /* when it was moved out of the target since then; else 0 */
 	__u64 ran;   /* the kernel's count of its time on a CPU, as of its last switch-out */
+	__u64 slept; /* a short sleep that may yet prove long, with the wait for a CPU */
 	__u32 state;
 	__u32 closed; /* its times have been sent */
 	bool owes;    /* some account does */
 	bool has_waker;
+	bool slept_uninterruptibly;
 	__s32 pid, tid;
 	__u64 start;
 	struct account accounts[THREAD_STATES];
@@ -99,33 +101,64 @@ static __always_inline __u64 sample_short_waits(struct account *account)
 	return period;
 }
 
-/* Books the time since the last change to the state @spent. Returns whether that was long. */
-static __always_inline bool book(struct thread *thread, __u64 spent, __u64 now)
+static __always_inline void charge(struct thread *thread, struct account *account, __u64 length,
+				   bool is_long)
 {
-	__u64 length = (filter_by_cgroup && thread->left ? thread->left : now) - thread->since;
-	struct account *account;
-
-	if (now > thread->since)
-		thread->since = now;
-	barrier_var(spent);
-	if ((__s64)length <= 0 || spent >= THREAD_STATES)
-		return false;
-	account = &thread->accounts[spent];
 	account->total += length;
-	if (spent == SBMON_RUNNING)
-		return false;
+	if (!is_long) {
+		account->unsampled += length;
+		if (account->unsampled <= account->next)
+			return;
+		length = sample_short_waits(account);
+	}
+	account->owed += length;
+	thread->owes = true;
+}
 
-	if (length >= offcpu_threshold) {
-		account->owed += length;
-		thread->owes = true;
-		return true;
+static __always_inline struct account *sleep_account(struct thread *thread)
+{
+	return thread->slept_uninterruptibly ? &thread->accounts[SBMON_UNINTERRUPTIBLE] :
+					       &thread->accounts[SBMON_INTERRUPTIBLE];
+}
+
+/* Ends the present state. Returns how much of it was inside the target. */
+static __always_inline __u64 lapse(struct thread *thread, __u64 now)
+{
+	__u64 end = filter_by_cgroup && thread->left ? thread->left : now, since = thread->since;
+
+	if (now > since)
+		thread->since = now;
+	return end > since ? end - since : 0;
+}
+
+/* A blocked thread is woken. */
+static __always_inline void book_sleep(struct thread *thread, __u64 now)
+{
+	__u64 length = lapse(thread, now);
+
+	thread->slept_uninterruptibly = thread->state == SBMON_UNINTERRUPTIBLE;
+	if (length >= offcpu_threshold)
+		charge(thread, sleep_account(thread), length, true);
+	else
+		thread->slept = length;
+}
+
+/* Books the time since the last change to the state @spent. */
+static __always_inline void book(struct thread *thread, __u64 spent, __u64 now)
+{
+	__u64 length = lapse(thread, now), slept = thread->slept;
+	bool is_long = spent != SBMON_RUNNING && slept + length >= offcpu_threshold;
+
+	if (slept) {
+		charge(thread, sleep_account(thread), slept, is_long);
+		thread->has_waker &= is_long;
+		thread->slept = 0;
 	}
-	account->unsampled += length;
-	if (account->unsampled > account->next) {
-		account->owed += sample_short_waits(account);
-		thread->owes = true;
-	}
-	return false;
+	barrier_var(spent);
+	if (spent == SBMON_RUNNING)
+		thread->accounts[SBMON_RUNNING].total += length;
+	else if (spent < THREAD_STATES && length)
+		charge(thread, &thread->accounts[spent], length, is_long);
 }
 
 #endif
