@@ -2,7 +2,6 @@
 /* The machine changes under a run, or is set up in an unusual way. */
 #include <bpf/bpf.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
@@ -53,6 +52,18 @@ static void check_cpu_is_watched(struct monitor *monitor, int cpu)
 	assert_int_equal(only_seen(monitor, .pid = child->pid, .last = true)->status, cpu << 8);
 }
 
+/* A CPU on its way down is online and unwatched too, so gaps are counted from here on. */
+static void bring_up(struct monitor *monitor, int cpu)
+{
+	size_t gaps;
+
+	assert_ok(sbmon_flush(monitor->mon));
+	gaps = count_seen(monitor, .kind = SBMON_LOST);
+	set_online(cpu, true);
+	wait_until(count_seen(monitor, .kind = SBMON_LOST) > gaps);
+	assert_ok(sbmon_flush(monitor->mon));
+}
+
 static void cpus_come_up_and_are_cycled(void **state)
 {
 	struct monitor *monitor;
@@ -63,16 +74,12 @@ static void cpus_come_up_and_are_cycled(void **state)
 	check_cpu_is_watched(monitor, 3);
 	assert_int_equal(count_seen(monitor, .kind = SBMON_LOST), 0);
 
-	set_online(1, true);
-	wait_until(count_seen(monitor, .kind = SBMON_LOST) == 1);
-	assert_ok(sbmon_flush(monitor->mon));
+	bring_up(monitor, 1);
 	check_cpu_is_watched(monitor, 1);
 
 	set_online(2, false);
 	check_cpu_is_watched(monitor, 3);
-	set_online(2, true);
-	wait_until(count_seen(monitor, .kind = SBMON_LOST) == 2);
-	assert_ok(sbmon_flush(monitor->mon));
+	bring_up(monitor, 2);
 	for (int cpu = 0; cpu < 4; cpu++)
 		check_cpu_is_watched(monitor, cpu);
 	monitor_stop(monitor);
@@ -80,8 +87,7 @@ static void cpus_come_up_and_are_cycled(void **state)
 
 struct sequence {
 	pid_t pid;
-	long next, breaks;
-	atomic_int gaps;
+	long next, breaks, lost_records;
 };
 
 /* It keeps no events, so that it stays ahead of the flood. */
@@ -90,7 +96,7 @@ static int follow(const struct sbmon_event *event, void *context)
 	struct sequence *sequence = context;
 
 	if (event->kind == SBMON_LOST) {
-		sequence->gaps += event->lost->cause == SBMON_LOSS_CPUS;
+		sequence->lost_records += event->lost->cause != SBMON_LOSS_CPUS;
 	} else if (event->task->pid == sequence->pid) {
 		long number = strtol(event->task->comm, NULL, 10);
 
@@ -113,13 +119,12 @@ static void other_cpus_lose_and_repeat_nothing_during_hotplug(void **state)
 	child_number(child);
 	for (int round = 1; round <= 3; round++) {
 		set_online(3, false);
-		set_online(3, true);
-		wait_until(sequence->gaps == round);
+		bring_up(monitor, 3);
 	}
 	kill(child->pid, SIGKILL);
 	monitor_stop(monitor);
 
-	assert_int_equal(monitor->lost, 3);
+	assert_int_equal(sequence->lost_records, 0);
 	assert_int_equal(sequence->breaks, 0);
 	assert_int_not_equal(sequence->next, 0);
 }
