@@ -278,6 +278,8 @@ static int begin(struct state *state, const struct record *record)
 			-ENOTSUP,
 			"the dump has format version %u, and this sbmon reads up to %u: upgrade it",
 			note->version, NOTE_FORMAT_VERSION);
+	/* A live run listens before it scans, and what it hears meanwhile is part of the seed. */
+	state->seeding = note;
 	emit_begin(state, note, note ? record_string(record, sizeof(*note)) : NULL);
 	return 0;
 }

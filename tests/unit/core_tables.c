@@ -96,6 +96,21 @@ static void first_scan_hides_what_happens_during_it(void **state)
 	assert_events(script, "scanned load 2 both by 7, scanned load 3 late by 7");
 }
 
+static void nothing_happens_before_the_first_scan(void **state)
+{
+	struct script *script = script_new(true, NULL);
+	struct note_begin begin = { .version = NOTE_FORMAT_VERSION };
+
+	script->state.begun = false;
+	play_note(script, NOTE_BEGIN, &begin, sizeof(begin));
+	play_fork(script, 1, 2, 2);
+	play_scan_begin(script);
+	play_scan_passed(script);
+	play_exit(script, 2, 2);
+	play_scan_end(script);
+	assert_events(script, "");
+}
+
 static void later_scan_tells_only_the_differences(void **state)
 {
 	struct script *script = family(true, NULL);
@@ -270,6 +285,7 @@ int main(int argc, char **argv)
 		TEST(set_uid_exec_is_no_exit),
 		TEST(reused_number_leaves_the_target),
 		TEST(first_scan_hides_what_happens_during_it),
+		TEST(nothing_happens_before_the_first_scan),
 		TEST(later_scan_tells_only_the_differences),
 		TEST(symbol_from_before_a_loss_names_nothing),
 		TEST(cgroup_target_follows_patterns_and_moves),

@@ -22,11 +22,11 @@ $(O)/.prerequisites:
 	@$(DEPS) check $(BUILD_NEEDS)
 	@mkdir -p $(@D) && touch $@
 
-.PHONY: deps build-deps lint-deps bench-deps
-build-deps:
-	@$(DEPS) install $(BUILD_NEEDS)
+.PHONY: deps test-deps lint-deps bench-deps
 deps:
-	@$(DEPS) install $(BUILD_NEEDS) $(TEST_PACKAGES)
+	@$(DEPS) install $(BUILD_NEEDS)
+test-deps: deps
+	@$(DEPS) install $(TEST_PACKAGES)
 lint-deps:
 	@$(DEPS) install $(BUILD_NEEDS) $(TEST_PACKAGES) $(LINT_PACKAGES)
 bench-deps:
