@@ -97,7 +97,8 @@ $(O)/libsbmon.a: $(O)/libsbmon.o
 $(O)/$(SHARED): $(O)/libsbmon.o core/libsbmon.map
 	$(call step,LINK)
 	$(Q)$(LINK) -shared -Wl,-soname,libsbmon.so.$(SOVERSION) \
-		-Wl,--version-script=core/libsbmon.map -o $@ $< $(LIB_LIBS) $(LDLIBS)
+		-Wl,--version-script=core/libsbmon.map -Wl,--no-undefined-version \
+		-o $@ $< $(LIB_LIBS) $(LDLIBS)
 	$(Q)ln -sf $(SHARED) $(O)/libsbmon.so.$(SOVERSION)
 	$(Q)ln -sf $(SHARED) $(O)/libsbmon.so
 

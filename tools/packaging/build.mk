@@ -22,7 +22,7 @@ install: all
 	ln -sf $(SHARED) $(DESTDIR)$(LIBDIR)/libsbmon.so
 	$(INSTALL) -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/sbmon core/include/sbmon/*.h
 	$(call install_filled,tools/packaging/sbmon.pc.in,$(LIBDIR)/pkgconfig/sbmon.pc)
-	$(foreach unit,$(wildcard tools/packaging/sbmon.service),$(call install_filled,$(unit),$(UNITDIR)/sbmon.service))
+	$(call install_filled,tools/packaging/sbmon.service,$(UNITDIR)/sbmon.service)
 	tools/packaging/install-man.sh $(DESTDIR)$(MANDIR) $(MAN_PAGES)
 	$(INSTALL) -D -m 644 tools/packaging/completion.bash \
 		$(DESTDIR)$(DATADIR)/bash-completion/completions/sbmon
@@ -30,7 +30,7 @@ install: all
 		$(DESTDIR)$(or $(ZSHDIR),$(DATADIR)/zsh/site-functions)/_sbmon
 	$(INSTALL) -D -m 644 -t $(DESTDIR)$(DOCDIR) Documentation/*.md
 	$(INSTALL) -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples Documentation/examples/*.c
-	$(if $(wildcard Documentation/images/*),$(INSTALL) -D -m 644 -t $(DESTDIR)$(DOCDIR)/images Documentation/images/*)
+	$(INSTALL) -D -m 644 -t $(DESTDIR)$(DOCDIR)/images Documentation/images/*
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
 deb: $(KERNEL_READY)
