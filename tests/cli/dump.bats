@@ -52,6 +52,7 @@ on_small_disk() {
 }
 
 @test "a stream replays through a pipe, and from a file" {
+	make_cgroup
 	set -o pipefail
 	for compress in -a -z; do
 		record $compress -o live --save - | tee stream | sbmon replay - >replayed
