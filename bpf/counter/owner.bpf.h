@@ -143,7 +143,7 @@ static __always_inline void end_slice(void *ctx, struct cpu *cpu, bool switched)
 {
 	read_clocks(cpu);
 	split_at_moves(ctx, cpu, switched);
-	charge(ctx, cpu, cpu->words);
+	charge_inline(ctx, cpu, cpu->words);
 	for (__u32 i = 0; i < nr_words(); i++)
 		cpu->words[i] = 0;
 }

@@ -72,13 +72,9 @@ static __always_inline __u32 nr_words(void)
 	return COUNT_WORDS(count_nr_pmu_events);
 }
 
-/* Brings the time and the PMU events in the words up to date. */
-static __always_inline void read_clocks(struct cpu *cpu)
+/* Not inlined, as the verifier would go through all the slots at each call. */
+static __noinline void read_events(struct cpu *cpu, __u64 elapsed)
 {
-	__u64 now = bpf_ktime_get_ns(), elapsed = now - cpu->since;
-
-	cpu->words[WORD_TIME] += elapsed;
-	cpu->since = now;
 #define READ_EVENT(slot)                                                            \
 	if (count_nr_pmu_events <= slot)                                            \
 		return;                                                             \
@@ -86,6 +82,17 @@ static __always_inline void read_clocks(struct cpu *cpu)
 					   &cpu->words[COUNT_WORDS(slot)], elapsed) \
 			 << slot;
 	FOR_EACH_SLOT(READ_EVENT)
+}
+
+/* Brings the time and the PMU events in the words up to date. */
+static __always_inline void read_clocks(struct cpu *cpu)
+{
+	__u64 now = bpf_ktime_get_ns(), elapsed = now - cpu->since;
+
+	cpu->words[WORD_TIME] += elapsed;
+	cpu->since = now;
+	if (count_nr_pmu_events)
+		read_events(cpu, elapsed);
 }
 
 static __always_inline void *open_entry(void *ctx, const struct count_owner *key)
@@ -111,7 +118,7 @@ static __always_inline void name_entry(struct count_task *entry, const struct cp
 	bpf_core_read(entry->process_comm, sizeof(entry->process_comm), &leader->comm);
 }
 
-static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
+static __always_inline void charge_inline(void *ctx, struct cpu *cpu, const __u64 *words)
 {
 	struct count_owner key = cpu->owner;
 	void *entry;
@@ -131,6 +138,13 @@ static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
 	}
 	for (__u32 i = 0; i < nr_words(); i++)
 		((__u64 *)entry)[i] += words[i];
+}
+
+/* For the rare paths. Where returns are guarded against speculation, a call is too dear for the
+ * usual one. */
+static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
+{
+	charge_inline(ctx, cpu, words);
 }
 
 static __always_inline __u64 less_by(__u64 value, __u64 amount)

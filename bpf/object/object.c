@@ -26,7 +26,8 @@ struct object {
 	bool is_loaded;
 	int refusal; /* an object can be tried only once */
 	struct loaded programs[MAX_PROGRAMS];
-	size_t nr_programs;
+	struct bpf_link *links[MAX_PROGRAMS];
+	size_t nr_programs, nr_links;
 	uint64_t losses[SBMON_LOSS_CPUS + 1]; /* as last reported */
 
 	/* libbpf probes the kernel with programs of its own while it loads ours. */
@@ -212,6 +213,7 @@ static int attach(struct object *object, const char *prefix)
 			if (!loaded->link)
 				return fail(-errno, "cannot attach to %s: %m",
 					    bpf_program__section_name(program));
+			object->links[object->nr_links++] = loaded->link;
 		}
 		loaded++;
 	}
@@ -315,8 +317,9 @@ static void object_release(void *self)
 {
 	struct object *object = self;
 
-	for (size_t i = 0; i < object->nr_programs; i++)
-		bpf_link__destroy(object->programs[i].link);
+	/* Last first: to take a tracepoint's first program from before others waits for RCU. */
+	while (object->nr_links)
+		bpf_link__destroy(object->links[--object->nr_links]);
 	sbmon_bpf__destroy(object->skeleton);
 	free(object);
 }

@@ -8,7 +8,8 @@ sbmon=$BUILD/sbmon
 bin=$BUILD/tests/bench
 tree=$PWD
 work=$(mktemp -d "${TMPDIR:-/var/tmp}/sbmon-bench.XXXXXX")
-mount=$(findmnt -nt cgroup -O perf_event -o TARGET || findmnt -fnt cgroup2 -o TARGET)
+mount=$(findmnt -nf -o TARGET -t cgroup -O perf_event || findmnt -nf -o TARGET -t cgroup2)
+test -e "$mount/cgroup.procs"
 cgroup=sbmon-bench-$$
 helpers=()
 chmod 711 "$work"

@@ -16,9 +16,9 @@ peer='`perf record --off-cpu`'
 row 'added to a switch' ns "${added[our_off_cpu]}" "$peer" "${added[perf_off_cpu]}" 4
 row 'the same' ns "${added[our_off_cpu]}" '`offcputime`' "${added[bcc_off_cpu]}" 8
 
-timed 5 "$PERF" record --off-cpu -e dummy -- true
+rest=1.2 timed 5 "$PERF" record --off-cpu -e dummy -- true
 start=$wall
-timed 11 "$sbmon" record --off-cpu -e dummy -- true
+rest=1.2 timed 5 "$sbmon" record --off-cpu -e dummy -- true
 row 'start and stop' ms "$wall" "$peer" "$start" 3
 
 # footprint TOOL PID: the resident megabytes of a recorder, plus those of its BPF maps.

@@ -41,9 +41,9 @@ row 'the same with `msr/tsc/`' ns "${added[our_cgroups]}" "$peer" "${added[perf_
 events=task-clock,cs,faults
 
 make_cgroups 1000
-timed 5 "$PERF" stat -a --bpf-counters -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
+rest=1.2 timed 5 "$PERF" stat -a --bpf-counters -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
 start=$wall
-timed 11 "$sbmon" stat -a -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
+rest=1.2 timed 5 "$sbmon" stat -a -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
 row 'start and stop, 1,000 cgroups' ms "$wall" "$peer" "$start" 3
 
 make_cgroups 10000
@@ -56,7 +56,7 @@ remove_cgroups
 # The kernel frees cgroups in the background.
 sleep 5
 
-timed 11 "$PERF" stat -- true
+rest=1.2 timed 5 "$PERF" stat -- true
 start=$wall
-timed 11 "$sbmon" stat -- true
+rest=1.2 timed 5 "$sbmon" stat -- true
 row '`stat -- true`' ms "$wall" '`perf stat`' "$start" 1

@@ -21,7 +21,8 @@ stop_helpers
 storm="$bin/load threads 500000"
 beside "$storm" forkstat -e all
 forkstat_cpu=$cpu
-beside "$storm" "$PERF" record -a -e dummy
+# Without -B and -N, perf would spend ten times as much on build ids afterwards.
+beside "$storm" "$PERF" record -B -N -a -e dummy
 perf_cpu=$cpu perf_rss=$rss
 
 # Prints how many of the storm's 1,000,000 lines are missing or out of order.
