@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154,SC2016 # "run" sets the variables, and backticks are Markdown
 
-perf_off_cpu() { "$PERF" record --off-cpu -e dummy -- "$bin/pingpong"; }
+perf_off_cpu() { "$PERF" record -o perf.data --off-cpu -e dummy -- "$bin/pingpong"; }
 our_off_cpu() { "$sbmon" record --off-cpu -e dummy -- "$bin/pingpong"; }
 bcc_off_cpu() {
 	helpers=()
@@ -25,7 +25,7 @@ row 'start and stop' ms "$wall" "$peer" "$start" 3
 footprint() {
 	local recorder
 
-	"$1" record --off-cpu -e dummy -p "$2" 2>>log &
+	"$1" record -o perf.data --off-cpu -e dummy -p "$2" 2>>log &
 	recorder=$!
 	sleep 4
 	awk '/^map_type/ { map = FILENAME } /^memlock/ && map == FILENAME { bytes = $2 }

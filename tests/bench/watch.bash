@@ -21,9 +21,11 @@ stop_helpers
 storm="$bin/load threads 500000"
 beside "$storm" forkstat -e all
 forkstat_cpu=$cpu
-# Without -B and -N, perf would spend ten times as much on build ids afterwards.
-beside "$storm" "$PERF" record -B -N -a -e dummy
+beside "$storm" "$PERF" record -a -e dummy
 perf_cpu=$cpu perf_rss=$rss
+# Most of that is a search for build ids at the end, which these options leave out.
+beside "$storm" "$PERF" record -B -N -a -e dummy
+lean_cpu=$cpu lean_rss=$rss
 
 # Prints how many of the storm's 1,000,000 lines are missing or out of order.
 check_storm() {
@@ -39,10 +41,12 @@ bound 'the same: lost or out of order' lines "$(check_storm ' ' 1)" == 0
 beside "$storm" "$sbmon" -a --tasks -j
 row '500,000 threads as JSON: CPU' ms "$cpu" '`forkstat -e all`' "$forkstat_cpu" 10
 row 'the same: memory' MB "$rss" '`perf record`' "$perf_rss" 3
+row 'the same' MB "$rss" '`perf record -B -N`' "$lean_rss" 3
 bound 'the same: lost or out of order' lines "$(check_storm '[:,]' 4)" == 0
 
 beside "$storm" "$sbmon" -a -q --bpf-events --save storm.data
 row '500,000 threads saved: CPU' ms "$cpu" '`perf record`' "$perf_cpu" 2
+row 'the same' ms "$cpu" '`perf record -B -N`' "$lean_cpu" 2
 "$sbmon" replay --tasks storm.data >out
 bound 'the same: lost or out of order' lines "$(check_storm ' ' 1)" == 0
 
