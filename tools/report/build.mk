@@ -23,5 +23,5 @@ $(O)/tools/report/svg.o: tools/report/flame.js tools/report/flame.css
 .PHONY: lint-script
 lint: lint-script
 lint-script:
-	$(Q)NODE_PATH=/usr/share/nodejs eslint tools/report/flame.js
+	$(Q)NODE_PATH=/usr/share/nodejs eslint --format unix tools/report/flame.js
 	$(Q)tsc --project tools/report
