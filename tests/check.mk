@@ -34,12 +34,11 @@ suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
 .PHONY: check check-unit check-live check-cli check-guests check-asan check-tsan \
 	programs-checked programs-asan programs-tsan guest-kernels
 
-# Only after "test-deps" can make see what the packages brought. The guests run beside the host's
-# tests, and their results wait in the pipe.
+# Only after "test-deps" can make see what the packages brought.
 check: test-deps
 	@$(MAKE) $(JOBS) all programs-checked programs-asan programs-tsan guest-kernels perf
-	@{ :; $(suite_guests) } | { tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
-		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) cat; } | tests/tally
+	@{ tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
+		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) $(suite_guests) } | tests/tally
 
 programs-checked: $(CHECKED_UNIT) $(CHECKED_IN_v2) $(WORKLOADS)
 programs-asan programs-tsan: programs-%: $(KERNEL_READY)

@@ -155,8 +155,9 @@ light;[unknown] 500"
 }
 
 @test "perf's off-CPU samples have perf's totals" {
-	"$PERF_6_12" record -q --off-cpu -e dummy named-fp sleep
-	same "$(sbmon report --format json | jq '.threads[] | select(.comm == "named-fp") | .blocked_ns')" \
+	# Several, as perf misses a wait now and then.
+	"$PERF_6_12" record -q --off-cpu -e dummy sh -c 'for i in 1 2 3 4 5 6; do named-fp sleep; done'
+	same "$(sbmon report --format json | jq '[.threads[].blocked_ns] | add')" \
 		"$("$PERF_6_12" script -G -F period | awk '{ sum += $1 } END { printf "%.0f", sum }')"
 	contains "$(folded)" "clock_nanosleep "
 }

@@ -137,6 +137,8 @@ json_stop() {
 }
 
 @test "all columns fit 80x24, and a resize shows more" {
+	local LC_ALL=C.UTF-8 # the pattern counts characters
+
 	filters_start "t$$" 1 steady
 	open_top sbmon top -d 0.1 -f "t$$"
 	wait_until line_shows 4 "^ *$ID t$$ +sock.* filt.* UNIX.*[0-9] +[▁▂▃▄▅▆▇█]{5}$"

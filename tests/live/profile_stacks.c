@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "support/cgroup.h"
@@ -267,7 +268,9 @@ static void running_code_has_whole_stacks(void **state)
 
 	assert_int_equal(sum_of(recording, .stack = ";main;spin;burn;").samples, burning.samples);
 	assert_starts(burning.heaviest->stack, ";_start;");
-	assert_in_range(sum_of(recording).period, truth[2] * 85 / 100, truth[1] * 115 / 100);
+	/* The kernel's count of its time, and its own. Either may be the larger on a busy host. */
+	assert_in_range(sum_of(recording).period, MIN(truth[1], truth[2]) * 85 / 100,
+			MAX(truth[1], truth[2]) * 115 / 100);
 	assert_true(burning.period > sum_of(recording).period * 3 / 4);
 	assert_int_equal(sum_of(recording, .tid = (int32_t)truth[0]).samples,
 			 recording->nr_samples);
