@@ -31,7 +31,7 @@ lacks() {
 
 # line_shows NUMBER PATTERN
 line_shows() {
-	term capture-pane -p | sed -n "$1p" | grep -Eq -- "$2"
+	term capture-pane -p | sed -n "$1p" | LC_ALL=C.UTF-8 grep -Eq -- "$2"
 }
 
 # filters_start NAME COUNT [steady]: sets FILTERS to its pid, and ID to its first program's.
@@ -137,8 +137,6 @@ json_stop() {
 }
 
 @test "all columns fit 80x24, and a resize shows more" {
-	local LC_ALL=C.UTF-8 # the pattern counts characters
-
 	filters_start "t$$" 1 steady
 	open_top sbmon top -d 0.1 -f "t$$"
 	wait_until line_shows 4 "^ *$ID t$$ +sock.* filt.* UNIX.*[0-9] +[▁▂▃▄▅▆▇█]{5}$"
