@@ -17,19 +17,9 @@
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 #define ONLINE_UEVENT "online@/devices/system/cpu/"
 
-/* The number of the CPU's ring, or of the rings if it has none. */
-static size_t find_ring(const struct rings *rings, int32_t cpu)
-{
-	size_t ring = 0;
-
-	while (ring < rings->cpus.count && rings->cpus.all[ring] != cpu)
-		ring++;
-	return ring;
-}
-
 static bool is_watched(const struct rings *rings, int32_t cpu)
 {
-	size_t ring = find_ring(rings, cpu);
+	size_t ring = rings_find(rings, cpu);
 
 	return ring < rings->cpus.count && evlist_is_running(rings->evlist, ring);
 }
@@ -58,7 +48,7 @@ static void hand_over(struct live *live, struct rings *old)
 
 	sched_getaffinity(0, sizeof(before), before);
 	for (size_t ring = 0; ring < old->cpus.count; ring++) {
-		size_t successor = find_ring(&live->rings, old->cpus.all[ring]);
+		size_t successor = rings_find(&live->rings, old->cpus.all[ring]);
 
 		if (successor == live->rings.cpus.count || !evlist_is_running(old->evlist, ring))
 			continue;

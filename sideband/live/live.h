@@ -130,6 +130,8 @@ int rings_open(struct live *live);
 int rings_poll(struct live *live, bool on);
 int rings_report_losses(struct live *live, uint64_t time);
 int rings_enable(struct rings *rings, bool on);
+/* The number of the CPU's ring, or of the rings if it has none. */
+size_t rings_find(const struct rings *rings, int32_t cpu);
 void rings_close(struct rings *rings);
 
 /* hotplug.c */

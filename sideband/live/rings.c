@@ -201,12 +201,20 @@ const struct numbers *live_cpus(const struct sbmon *mon)
 	return &live_of(mon)->rings.cpus;
 }
 
+size_t rings_find(const struct rings *rings, int32_t cpu)
+{
+	size_t ring = 0;
+
+	while (ring < rings->cpus.count && rings->cpus.all[ring] != cpu)
+		ring++;
+	return ring;
+}
+
 static int event_fd(const struct live *live, size_t event, int32_t cpu)
 {
-	for (size_t ring = 0; ring < live->rings.cpus.count; ring++)
-		if (live->rings.cpus.all[ring] == cpu)
-			return evlist_fd(live->rings.evlist, event, ring);
-	return -1;
+	size_t ring = rings_find(&live->rings, cpu);
+
+	return ring < live->rings.cpus.count ? evlist_fd(live->rings.evlist, event, ring) : -1;
 }
 
 int live_event_fd(const struct sbmon *mon, const struct evsel *evsel, int32_t cpu)

@@ -34,7 +34,7 @@ enum {
 struct serve {
 	struct run_options run;
 	struct address address;
-	char *events, *cgroups;
+	const char *events, *cgroups;
 	struct series_limits limits;
 	uint64_t timeout_ms;
 	bool no_programs;
@@ -61,18 +61,6 @@ static const struct argp_option option_list[] = {
 	{},
 };
 
-/* An option that is given again adds to its list. */
-static void extend(struct argp_state *state, char **list, const char *first, const char *more)
-{
-	const char *start = *list ?: first;
-	char *longer;
-
-	if (asprintf(&longer, "%s%s%s", start, *start ? "," : "", more) < 0)
-		argp_failure(state, EXIT_FAILURE, ENOMEM, "cannot keep the options");
-	free(*list);
-	*list = longer;
-}
-
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct serve *serve = state->input;
@@ -89,10 +77,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 				value);
 		break;
 	case 'e':
-		extend(state, &serve->events, CPU_EVENT, value);
+		serve->events = serve->events ?: CPU_EVENT;
+		extend_list(&serve->events, value, ',');
 		break;
 	case OPTION_CGROUPS:
-		extend(state, &serve->cgroups, "", value);
+		extend_list(&serve->cgroups, value, ',');
 		break;
 	case OPTION_NO_PROGRAMS:
 		serve->no_programs = true;
@@ -187,8 +176,6 @@ static int serve_run(int argc, char **argv)
 		sbmon_free(serve.mon);
 	}
 	metrics_release(&serve.metrics);
-	free(serve.events);
-	free(serve.cgroups);
 	return status;
 }
 
