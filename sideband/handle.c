@@ -22,6 +22,7 @@ static void deliver(const struct sbmon_event *event, void *context)
 /* Only one thread at a time uses the loop, and the host program's settings are not ours. */
 static struct event_base *new_base(void)
 {
+	const struct timeval poll_interval = { .tv_usec = 1000 };
 	struct event_config *config = event_config_new();
 	struct event_base *base;
 
@@ -30,6 +31,9 @@ static struct event_base *new_base(void)
 	event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV |
 					      EVENT_BASE_FLAG_PRECISE_TIMER |
 					      EVENT_BASE_FLAG_NO_CACHE_TIME);
+	/* libevent does not poll while an event is active, and under a flood the drain always is.
+	 */
+	event_config_set_max_dispatch_interval(config, &poll_interval, -1, 0);
 	base = event_base_new_with_config(config);
 	event_config_free(config);
 	return base;

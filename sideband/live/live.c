@@ -55,7 +55,6 @@ void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us)
 
 	if (!live->timers[timer])
 		return;
-	/* Activating leaves a timeout pending, so a periodic drain keeps its rhythm. */
 	if (!delay_us)
 		event_active(live->timers[timer], EV_TIMEOUT, 0);
 	else if (event_add(live->timers[timer], &delay))

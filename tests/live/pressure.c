@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "live/feature.h"
 #include "support/cgroup.h"
 #include "support/monitor.h"
 #include "support/process.h"
@@ -162,6 +163,24 @@ static void a_target_survives_a_loss(void **state)
 	assert_int_equal(only_seen(monitor, .pid = orphan)->root, child->pid);
 }
 
+/* As under a flood, each drain leaves a record behind that is newer than itself. */
+static int leave_a_record(const struct sbmon_event *event, void *mon)
+{
+	live_note(mon, NULL, NOTE_TICK, NULL, 0);
+	return 0;
+}
+
+static void drains_that_cause_each_other_let_a_stop_through(void **state)
+{
+	struct monitor *monitor = monitor_new(SBMON_END, NULL, NULL);
+
+	assert_ok(sbmon_subscribe(monitor->mon, SBMON_IDLE, leave_a_record, monitor->mon));
+	assert_ok(sbmon_start(monitor->mon));
+	assert_ok(sbmon_flush(monitor->mon));
+	sbmon_request_stop(monitor->mon);
+	wait_until(count_seen(monitor, .kind = SBMON_END));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -172,6 +191,7 @@ int main(int argc, char **argv)
 		TEST(a_storm_loses_nothing_by_default),
 		TEST(a_loss_is_reported_unasked_and_the_tables_are_rebuilt),
 		TEST(a_target_survives_a_loss),
+		TEST(drains_that_cause_each_other_let_a_stop_through),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
