@@ -12,6 +12,9 @@
 
 #define TASKS_PREFIX "sbmon_tasks_"
 #define SUBTREE_PREFIX "sbmon_subtree_"
+#define FOLLOWED                                                                    \
+	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_REMOVE | SBMON_IDLE | \
+	 SBMON_SCANNED | SBMON_UNTARGETED)
 
 struct filter {
 	struct sbmon *mon;
@@ -135,12 +138,10 @@ static int filter_prepare(struct sbmon *mon, void *self)
 	filter->skeleton->rodata->filter_by_cgroup = target->cgroups.count;
 	if (target->cgroups.count)
 		bpf_map__set_max_entries(filter->skeleton->maps.sbmon_cgroups, FILTER_MAX_CGROUPS);
-	return lifecycle_use(mon) ?:
-				    handle_subscribe(mon,
-						     SBMON_ADOPT | SBMON_FORK | SBMON_EXEC |
-							     SBMON_CGROUP_REMOVE | SBMON_IDLE | SBMON_SCANNED |
-							     SBMON_UNTARGETED,
-						     on_event, filter);
+	/* A run that counts tasks asks for the notes itself, if its rows need them. */
+	if (target->cgroups.count || !(handle_wanted(mon) & SBMON_COUNTS))
+		error = lifecycle_use(mon);
+	return error ?: handle_subscribe(mon, FOLLOWED, on_event, filter);
 }
 
 static int filter_start(struct sbmon *mon, void *self)
