@@ -117,22 +117,9 @@ static int on_load(const struct sbmon_event *event, void *context)
 	return 0;
 }
 
-static int usage_prepare(struct sbmon *mon, void *self)
+/* Unlike the sysctl, a descriptor cannot outlive us. */
+static int enable_timing(struct meter *meter)
 {
-	struct meter *meter = self;
-	int error = object_use(mon, PREFIX, &meter->skeleton);
-
-	if (error || !meter->with_ties)
-		return error;
-	return object_use(mon, TIES_PREFIX, &meter->skeleton) ?:
-		       handle_subscribe(mon, SBMON_BPF_LOAD, on_load, meter);
-}
-
-static int usage_start(struct sbmon *mon, void *self)
-{
-	struct meter *meter = self;
-
-	/* Unlike the sysctl, a descriptor cannot outlive us. */
 	meter->timing_fd = bpf_enable_stats(BPF_STATS_RUN_TIME);
 	if (meter->timing_fd == -EPERM)
 		return fail(
@@ -140,6 +127,23 @@ static int usage_start(struct sbmon *mon, void *self)
 			"no permission to time BPF programs: run as root, or with CAP_SYS_ADMIN");
 	if (meter->timing_fd < 0)
 		return fail(meter->timing_fd, "cannot switch on the timing of BPF programs: %m");
+	return 0;
+}
+
+static int usage_prepare(struct sbmon *mon, void *self)
+{
+	struct meter *meter = self;
+	/* Timing needs the most, so its refusal names a capability that is enough for all. */
+	int error = enable_timing(meter) ?: object_use(mon, PREFIX, &meter->skeleton);
+
+	if (error || !meter->with_ties)
+		return error;
+	error = object_use(mon, TIES_PREFIX, &meter->skeleton);
+	return error ?: handle_subscribe(mon, SBMON_BPF_LOAD, on_load, meter);
+}
+
+static int usage_start(struct sbmon *mon, void *self)
+{
 	return object_attach(mon, PREFIX);
 }
 

@@ -88,6 +88,9 @@ int live_proc_fd(const struct sbmon *mon);
 
 const struct hierarchy *live_hierarchy(const struct sbmon *mon);
 
+/* What a refusal tells the user to get: at Debian's perf_event_paranoid of 3, CAP_SYS_ADMIN. */
+const char *live_needed_capabilities(const struct sbmon *mon);
+
 /*
  * Checks a user's list of cgroups: a name that is no pattern must exist. The
  * caller frees @resolved, the same list without the mount's path before names.

@@ -30,10 +30,22 @@ static int size_rings(struct rings *rings, uint32_t pages)
 	return 0;
 }
 
-static int explain_open(struct live *live, int error, const char *name)
+static long read_paranoia(const struct sbmon *mon)
 {
 	char text[16];
-	long paranoid;
+
+	read_text_at(live_proc_fd(mon), "sys/kernel/perf_event_paranoid", text, sizeof(text));
+	return strtol(text, NULL, 10);
+}
+
+const char *live_needed_capabilities(const struct sbmon *mon)
+{
+	return read_paranoia(mon) > 2 ? "CAP_SYS_ADMIN" : "CAP_BPF and CAP_PERFMON";
+}
+
+static int explain_open(struct live *live, int error, const char *name)
+{
+	const struct sbmon *mon = live->source.mon;
 
 	if (error == -ENOMEM)
 		return fail_no_memory();
@@ -45,12 +57,10 @@ static int explain_open(struct live *live, int error, const char *name)
 			error,
 			"the kernel refuses the event '%s': %m: check that this machine has it, and that it runs Linux 6.1 or later",
 			name);
-	read_text_at(live->proc_fd, "sys/kernel/perf_event_paranoid", text, sizeof(text));
-	paranoid = strtol(text, NULL, 10);
 	return fail(
 		-EACCES,
 		"no permission for perf events, as kernel.perf_event_paranoid is %ld: run as root, or with %s",
-		paranoid, paranoid > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON and CAP_BPF");
+		read_paranoia(mon), live_needed_capabilities(mon));
 }
 
 static int open_event(struct live *live, struct perf_event_attr attr, const char *name)
