@@ -59,8 +59,7 @@ struct contents *binaries_contents(struct binaries *binaries, struct binary *bin
 	if (!binary_open(binary, &binary->witness, &file)) {
 		wanted.key.device = file.status.st_dev;
 		wanted.key.inode = file.status.st_ino;
-		wanted.key.changed_ns =
-			file.status.st_ctim.tv_sec * NSEC_PER_SEC + file.status.st_ctim.tv_nsec;
+		wanted.key.changed_ns = file_time_ns(&file.status.st_ctim);
 		wanted.key.fileless = NULL;
 		elf_file_close(&file);
 	}
@@ -134,8 +133,7 @@ static bool is_same_inode(const struct binary *binary, const struct elf_file *fi
 	/* Unlinking a file changes its ctime, but not its contents. */
 	if (!file->status.st_nlink)
 		changed = &file->status.st_mtim;
-	return !binary->seen_ns ||
-	       (__int128)changed->tv_sec * NSEC_PER_SEC + changed->tv_nsec <= binary->seen_ns;
+	return !binary->seen_ns || file_time_ns(changed) <= binary->seen_ns;
 }
 
 /* Passes on the result of opening @file, unless that is not the binary. */

@@ -128,9 +128,9 @@ int debug_file_open(const struct binary *binary, const struct witness *witness,
 int shared_debug_file_open(const struct search *search, const struct build_id *id, const char *path,
 			   const struct elf_file *debug, struct elf_file *shared)
 {
-	char link[32], beside[PATH_MAX] = "";
+	char link[FD_LINK_SIZE], beside[PATH_MAX] = "";
 
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", debug->fd);
+	snprintf(link, sizeof(link), FD_LINK_FORMAT, debug->fd);
 	if (*path != '/' && readlink(link, beside, sizeof(beside) - 1) > 0)
 		*basename(beside) = '\0';
 	if (try_path(shared, id, AT_FDCWD, "%s%s", beside, path) ||

@@ -18,30 +18,53 @@
 #define MAX_NOTES_SIZE 65536
 #define MAX_NOTE_SECTIONS 64
 
-static int keep_if_regular(int fd, struct stat *status)
+/* Reading a file of /proc or /sys can wait, or do things. */
+static bool is_regular(int fd, struct stat *status)
 {
 	struct statfs system;
 
-	/* Reading a file of /proc or /sys can wait, or do things. */
-	if (!fstat(fd, status) && S_ISREG(status->st_mode) && status->st_size &&
-	    !fstatfs(fd, &system) && system.f_type != PROC_SUPER_MAGIC &&
-	    system.f_type != SYSFS_MAGIC)
+	return !fstat(fd, status) && S_ISREG(status->st_mode) && status->st_size &&
+	       !fstatfs(fd, &system) && system.f_type != PROC_SUPER_MAGIC &&
+	       system.f_type != SYSFS_MAGIC;
+}
+
+/* Only through /proc can the very file be opened, whatever its path has become meanwhile. */
+static int reopen(int place, int directory, const char *path, int flags, struct stat *status)
+{
+	const int reading = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+	char link[FD_LINK_SIZE];
+	int fd;
+
+	snprintf(link, sizeof(link), FD_LINK_FORMAT, place);
+	fd = open(link, reading);
+	if (fd >= 0 || errno != ENOENT)
+		return fd < 0 ? -errno : fd;
+
+	/* A report needs no /proc. */
+	fd = openat(directory, path, reading | flags);
+	if (fd >= 0 && is_regular(fd, status))
 		return fd;
-	close(fd);
-	return -EINVAL;
+	close_fd(&fd);
+	return -ENOENT;
 }
 
 int open_regular(int directory, const char *path, int flags, struct stat *status)
 {
-	int fd;
-
 	/* Look first: to open a device is already to use it. */
-	if (fstatat(directory, path, status, AT_NO_AUTOMOUNT))
+	int place = openat(directory, path, O_PATH | O_CLOEXEC | flags), fd;
+
+	if (place < 0)
 		return -errno;
-	if (!S_ISREG(status->st_mode) || !status->st_size)
-		return -EINVAL;
-	fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
-	return fd < 0 ? -errno : keep_if_regular(fd, status);
+	fd = is_regular(place, status) ? reopen(place, directory, path, flags, status) : -EINVAL;
+	close(place);
+	return fd;
+}
+
+int64_t file_time_ns(const struct timespec *time)
+{
+	__int128 ns = (__int128)time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
+
+	return ns > INT64_MAX ? INT64_MAX : ns < 0 ? 0 : (int64_t)ns;
 }
 
 void build_id_set(struct build_id *id, const void *bytes, size_t size)
@@ -244,8 +267,9 @@ const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
 	size_t names;
 
-	return (elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name)) ?:
-												   "";
+	if (elf_getshdrstrndx(elf, &names))
+		return "";
+	return elf_strptr(elf, names, header->sh_name) ?: "";
 }
 
 Elf_Data *elf_read_section(Elf_Scn *section, size_t max_size)

@@ -15,6 +15,9 @@
 #define BUILD_ID_MAX 20
 #define BUILD_ID_HEX_SIZE (2 * BUILD_ID_MAX + 1)
 
+#define FD_LINK_FORMAT "/proc/thread-self/fd/%d"
+#define FD_LINK_SIZE 40
+
 struct build_id {
 	uint8_t bytes[BUILD_ID_MAX]; /* filled up with zeros */
 	uint32_t size;		     /* 0 if there is none */
@@ -29,6 +32,9 @@ struct elf_file {
 
 /* A descriptor, or a negative errno for all but a regular file that holds data. */
 int open_regular(int directory, const char *path, int flags, struct stat *status);
+
+/* Since the epoch. A file's owner can set any time, so it is clamped. */
+int64_t file_time_ns(const struct timespec *time);
 
 /* Each fails, without setting sbmon_error(), for all but a plausible ELF file. */
 int elf_file_open(struct elf_file *file, int directory, const char *path);

@@ -4,13 +4,13 @@
  * by reading its whole unit each time. So both have an index here.
  */
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "debug_file.h"
+#include "debug_info.h"
 #include "lines.h"
 #include "util.h"
 
@@ -30,6 +30,7 @@ struct spans {
 struct unit {
 	Dwarf_CU *key;
 	struct spans functions;
+	bool whole;
 	UT_hash_handle hh;
 };
 
@@ -86,59 +87,16 @@ static Dwarf_Die *spans_find(const struct spans *spans, uint64_t address)
 	return span ? &span->die : NULL;
 }
 
-/* libdw reads and unpacks all sections at once, whatever size they claim. */
-static bool has_modest_dwarf(Elf *elf)
+static Dwarf *dwarf_of(struct elf_file *file)
 {
-	uint64_t left = MAX_DWARF_SIZE;
-	GElf_Shdr header;
-	GElf_Chdr packed;
+	static const char *const sections[] = {
+		".debug_info",	 ".debug_types",       ".debug_abbrev",	    ".debug_addr",
+		".debug_ranges", ".debug_rnglists",    ".debug_line",	    ".debug_line_str",
+		".debug_str",	 ".debug_str_offsets", ".gnu_debugaltlink", NULL,
+	};
+	uint64_t budget = MAX_DWARF_SIZE;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name =
-			gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : "";
-
-		if (!strstr(name, "debug"))
-			continue;
-		if (header.sh_size > left || !strncmp(name, ".zdebug", strlen(".zdebug")))
-			return false;
-		left -= header.sh_size;
-		if (!(header.sh_flags & SHF_COMPRESSED))
-			continue;
-		if (!gelf_getchdr(section, &packed) || packed.ch_size > left)
-			return false;
-		left -= packed.ch_size;
-	}
-	return true;
-}
-
-/* libdw takes it for granted that a section of strings ends with a NUL. */
-static bool has_whole_strings(Elf *elf)
-{
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name =
-			gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : "";
-		const Elf_Data *data;
-
-		if (!strstr(name, "debug") || !strstr(name, "_str") || strstr(name, "_offsets"))
-			continue;
-		data = elf_read_section(section, MAX_DWARF_SIZE);
-		if (data && data->d_size && ((const char *)data->d_buf)[data->d_size - 1])
-			return false;
-	}
-	return true;
-}
-
-static Dwarf *dwarf_of(const struct elf_file *file)
-{
-	Dwarf *dwarf =
-		has_modest_dwarf(file->elf) ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
-
-	if (dwarf && has_whole_strings(file->elf) && elf_file_is_intact(file))
-		return dwarf;
-	dwarf_end(dwarf);
-	return NULL;
+	return debug_info_open(file, sections, &budget);
 }
 
 /* Unless it is given the file that dwz made, libdw opens whatever the link names. */
@@ -163,16 +121,18 @@ static bool attach_shared(struct lines *lines, const struct search *search,
 	return true;
 }
 
-static bool index_units(struct lines *lines)
+/* Asked for a skeleton's split unit, libdw would open whatever that names. */
+static int index_units(void *context)
 {
+	struct lines *lines = context;
 	Dwarf_Die die;
 
 	for (Dwarf_CU *unit = NULL;
 	     !dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL);)
 		if (die.addr && spans_add(&lines->units, &die))
-			return false;
+			return -ENOMEM;
 	spans_sort(&lines->units);
-	return true;
+	return 0;
 }
 
 static bool load(struct lines *lines, const struct binary *binary)
@@ -187,24 +147,28 @@ static bool load(struct lines *lines, const struct binary *binary)
 			return false;
 	}
 	lines->dwarf = dwarf_of(debug);
-	return lines->dwarf && attach_shared(lines, binary->search, debug) && index_units(lines);
+	return lines->dwarf && attach_shared(lines, binary->search, debug);
 }
 
-struct lines *lines_open(const struct binary *binary)
+int lines_open(const struct binary *binary, struct lines **opened)
 {
 	struct lines *lines = malloc(sizeof(*lines));
+	int error;
 
+	*opened = NULL;
 	if (!lines)
-		return NULL;
+		return fail_no_memory();
 	*lines = (struct lines){ .program.fd = -1, .debug.fd = -1, .shared.fd = -1 };
-	if (!load(lines, binary)) {
+	error = load(lines, binary) ? debug_info_read(index_units, lines) : -ENOENT;
+	if (error) {
 		lines_free(lines);
-		return NULL;
+		return error == -ENOENT ? 0 : error;
 	}
 	elf_file_detach(&lines->program);
 	elf_file_detach(&lines->debug);
 	elf_file_detach(&lines->shared);
-	return lines;
+	*opened = lines;
+	return 0;
 }
 
 static void unit_free(struct unit *unit)
@@ -229,41 +193,47 @@ void lines_free(struct lines *lines)
 
 /* Functions stand in namespaces, in types, and in other functions. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
-static void index_functions(struct spans *functions, Dwarf_Die *parent, int depth)
+static int index_functions(struct spans *functions, Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
+	int error = 0;
 
 	if (depth == MAX_NESTING || dwarf_child(parent, &die))
-		return;
+		return 0;
 	do {
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_subprogram && spans_add(functions, &die))
-			return;
-		if (tag != DW_TAG_inlined_subroutine)
-			index_functions(functions, &die, depth + 1);
-	} while (!dwarf_siblingof(&die, &die));
+		if (tag == DW_TAG_subprogram)
+			error = spans_add(functions, &die);
+		if (!error && tag != DW_TAG_inlined_subroutine)
+			error = index_functions(functions, &die, depth + 1);
+	} while (!error && !dwarf_siblingof(&die, &die));
+	return error;
 }
 
-static Dwarf_Die *find_function(struct lines *lines, Dwarf_Die *unit_die, uint64_t address)
+/* NULL if out of memory. */
+static struct spans *functions_of(struct lines *lines, Dwarf_Die *unit_die)
 {
 	struct unit *unit;
 
 	HASH_FIND_PTR(lines->indexed, &unit_die->cu, unit);
-	if (unit)
-		return spans_find(&unit->functions, address);
-	unit = calloc(1, sizeof(*unit));
-	if (!unit)
-		return NULL;
-	unit->key = unit_die->cu;
-	HASH_ADD_PTR(lines->indexed, key, unit);
-	if (!hash_added(unit)) {
-		free(unit);
-		return NULL;
+	if (!unit) {
+		unit = calloc(1, sizeof(*unit));
+		if (!unit)
+			return NULL;
+		unit->key = unit_die->cu;
+		HASH_ADD_PTR(lines->indexed, key, unit);
+		if (!hash_added(unit)) {
+			free(unit);
+			return NULL;
+		}
 	}
-	index_functions(&unit->functions, unit_die, 0);
-	spans_sort(&unit->functions);
-	return spans_find(&unit->functions, address);
+	if (!unit->whole) {
+		unit->functions.count = 0;
+		unit->whole = !index_functions(&unit->functions, unit_die, 0);
+		spans_sort(&unit->functions);
+	}
+	return unit->whole ? &unit->functions : NULL;
 }
 
 /* Moves @scope to its child that holds @address. */
@@ -302,24 +272,30 @@ static void find_call(Dwarf_Die *unit, Dwarf_Die *inlined, struct source_line *c
 	call->line = line;
 }
 
-size_t lines_find(struct lines *lines, uint64_t offset, struct source_line found[MAX_INLINED])
-{
-	Dwarf_Die *unit, *function, scope;
-	size_t last = 0;
+struct query {
+	struct lines *lines;
 	uint64_t address;
-	Dwarf_Line *row;
-	int line;
+	struct source_line *found;
+};
 
-	if (!elf_offset_to_address(lines->program.elf, offset, &address))
-		return 0;
-	unit = spans_find(&lines->units, address);
-	row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+static int answer(void *context)
+{
+	const struct query *query = context;
+	Dwarf_Die *unit = spans_find(&query->lines->units, query->address), *function, scope;
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, query->address) : NULL;
+	struct source_line *found = query->found;
+	const struct spans *functions;
+	int line, last = 0;
+
 	if (!row || dwarf_lineno(row, &line))
 		return 0;
+	functions = functions_of(query->lines, unit);
+	if (!functions)
+		return fail_no_memory();
 
 	found[0] = (struct source_line){};
-	function = find_function(lines, unit, address);
-	for (scope = function ? *function : *unit; function && descend(&scope, address);) {
+	function = spans_find(functions, query->address);
+	for (scope = function ? *function : *unit; function && descend(&scope, query->address);) {
 		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
 			continue;
 		find_call(unit, &scope, &found[last]);
@@ -330,4 +306,13 @@ size_t lines_find(struct lines *lines, uint64_t offset, struct source_line found
 	found[last].file = dwarf_linesrc(row, NULL, NULL);
 	found[last].line = line;
 	return last + 1;
+}
+
+int lines_find(struct lines *lines, uint64_t offset, struct source_line found[MAX_INLINED])
+{
+	struct query query = { .lines = lines, .found = found };
+
+	if (!elf_offset_to_address(lines->program.elf, offset, &query.address))
+		return 0;
+	return debug_info_read(answer, &query);
 }

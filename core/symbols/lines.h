@@ -14,11 +14,11 @@ struct source_line {
 	uint32_t line;
 };
 
-/* NULL if there is no debug information that can be used. */
-struct lines *lines_open(const struct binary *binary);
+/* *@lines is NULL if there is no debug information that can be used. Only -ENOMEM is a failure. */
+int lines_open(const struct binary *binary, struct lines **lines);
 void lines_free(struct lines *lines);
 
-/* Fills in the function at @offset and then those inlined into it. Returns how many. */
-size_t lines_find(struct lines *lines, uint64_t offset, struct source_line found[MAX_INLINED]);
+/* Fills in the function at @offset and then those inlined into it. How many, or -ENOMEM. */
+int lines_find(struct lines *lines, uint64_t offset, struct source_line found[MAX_INLINED]);
 
 #endif

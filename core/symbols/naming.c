@@ -107,22 +107,20 @@ static int describe(struct symbols *symbols, const struct place *place, struct s
 	return 0;
 }
 
-static size_t find_lines(struct symbols *symbols, const struct place *place,
-			 struct source_line found[MAX_INLINED])
+static int find_lines(struct symbols *symbols, const struct place *place,
+		      struct source_line found[MAX_INLINED])
 {
 	struct contents *contents;
 
 	if (!place->binary || place->kernel)
 		return 0;
 	contents = binaries_contents(&symbols->binaries, place->binary);
-	if (!contents)
-		return 0;
-	if (!contents->has_lines)
-		contents->lines = lines_open(place->binary);
+	if (!contents || (!contents->has_lines && lines_open(place->binary, &contents->lines)))
+		return fail_no_memory();
 	contents->has_lines = true;
-	return contents->lines ?
-		       lines_find(contents->lines, place->offset - place->returns, found) :
-		       0;
+	if (!contents->lines)
+		return 0;
+	return lines_find(contents->lines, place->offset - place->returns, found);
 }
 
 /* The first borrows its function's name, and those that are inlined own theirs. */
@@ -137,13 +135,13 @@ static void free_with_lines(struct sbmon_frame *chain)
 static int add_lines(struct symbols *symbols, struct frame *frame)
 {
 	struct source_line found[MAX_INLINED];
-	size_t count = find_lines(symbols, &frame->place, found);
-	struct sbmon_frame *chain = calloc(count ?: 1, sizeof(*chain));
+	int count = find_lines(symbols, &frame->place, found);
+	struct sbmon_frame *chain = count < 0 ? NULL : calloc(count ?: 1, sizeof(*chain));
 
 	if (!chain)
 		return fail_no_memory();
 	chain[0] = *frame->named;
-	for (size_t i = 0; i < count; i++) {
+	for (int i = 0; i < count; i++) {
 		chain[i] = *frame->named;
 		chain[i].file = found[i].file;
 		chain[i].line = found[i].line;

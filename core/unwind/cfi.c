@@ -1,13 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "cfi.h"
+#include "symbols/debug_info.h"
 
-static size_t section_size(Elf *elf, const char *name)
+#define MAX_TABLES_SIZE (256 << 20)
+
+/* What libdw would allocate. Unless a section tells where the table ends, that is the file. */
+static uint64_t eh_frame_size(const struct elf_file *file)
 {
+	uint64_t size = 0;
 	GElf_Shdr header;
 
-	return gelf_getshdr(elf_find_section(elf, name), &header) ? header.sh_size : 0;
+	if (!elf_find_section(file->elf, ".eh_frame"))
+		return file->status.st_size;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && !strncmp(elf_section_name(file->elf, &header),
+							       ".eh_frame", strlen(".eh_frame")))
+			size += MIN(header.sh_size, MAX_TABLES_SIZE + 1);
+	return size;
 }
 
 static Dwarf_Frame *find_in(Dwarf_CFI *table, uint64_t address)
@@ -22,21 +34,23 @@ static Dwarf_Frame *find_rules(const struct cfi *cfi, uint64_t address)
 	return find_in(cfi->eh_frame, address) ?: find_in(dwarf_getcfi(cfi->dwarf), address);
 }
 
-static void read_sections(struct cfi *cfi)
+static int read_tables(void *context)
 {
-	Elf *elf = cfi->file.elf;
-	uint64_t address;
+	static const char *const debug_frame[] = { ".debug_frame", NULL };
+	struct cfi *cfi = context;
+	uint64_t budget = MAX_TABLES_SIZE, size = eh_frame_size(&cfi->file);
 
-	cfi->eh_frame = dwarf_getcfi_elf(elf);
-	cfi->size = section_size(elf, ".eh_frame");
+	if (size <= budget)
+		cfi->eh_frame = dwarf_getcfi_elf(cfi->file.elf);
+	if (cfi->eh_frame)
+		budget -= size;
 	/* Go has only this, as has C that is built without unwind tables. */
-	if (section_size(elf, ".debug_frame")) {
-		cfi->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-		cfi->size += cfi->file.status.st_size;
-	}
-	/* These make libelf read the program headers, and libdw index a table that has no index. */
-	elf_offset_to_address(elf, 0, &address);
+	if (elf_find_section(cfi->file.elf, *debug_frame))
+		cfi->dwarf = debug_info_open(&cfi->file, debug_frame, &budget);
+	cfi->size = MAX_TABLES_SIZE - budget;
+	/* This makes libdw index a table that has no index. */
 	free(find_rules(cfi, UINT64_MAX));
+	return 0;
 }
 
 static void close_file(struct cfi *cfi)
@@ -46,14 +60,12 @@ static void close_file(struct cfi *cfi)
 	dwarf_cfi_end(cfi->eh_frame);
 	dwarf_end(cfi->dwarf);
 	elf_file_close(&cfi->file);
-	cfi->file.elf = NULL;
 }
 
 struct cfi *cfi_load(const struct mapping *mapping, int32_t pid)
 {
 	struct cfi *cfi = calloc(1, sizeof(*cfi));
 	GElf_Ehdr header;
-	bool native;
 
 	if (!cfi)
 		return NULL;
@@ -62,10 +74,8 @@ struct cfi *cfi_load(const struct mapping *mapping, int32_t pid)
 		cfi->file.elf = NULL;
 		return cfi;
 	}
-	native = gelf_getehdr(cfi->file.elf, &header) && header.e_machine == ARCH_MACHINE;
-	if (native)
-		read_sections(cfi);
-	if (native && elf_file_is_intact(&cfi->file))
+	if (gelf_getehdr(cfi->file.elf, &header) && header.e_machine == ARCH_MACHINE &&
+	    !debug_info_read(read_tables, cfi) && elf_file_is_intact(&cfi->file))
 		elf_file_detach(&cfi->file);
 	else
 		close_file(cfi);
@@ -79,17 +89,31 @@ void cfi_free(struct cfi *cfi)
 	free(cfi);
 }
 
-static struct step *make_step(const struct cfi *cfi, uint64_t offset)
-{
-	Dwarf_Frame *rules = NULL;
+struct query {
+	const struct cfi *cfi;
+	uint64_t offset;
+	Dwarf_Frame *rules;
 	struct step *step;
+};
+
+static int answer(void *context)
+{
+	struct query *query = context;
 	uint64_t address;
 
-	if (elf_offset_to_address(cfi->file.elf, offset, &address))
-		rules = find_rules(cfi, address);
-	step = step_compile(rules);
-	free(rules);
-	return step;
+	if (elf_offset_to_address(query->cfi->file.elf, query->offset, &address))
+		query->rules = find_rules(query->cfi, address);
+	query->step = step_compile(query->rules);
+	return 0;
+}
+
+static struct step *make_step(const struct cfi *cfi, uint64_t offset)
+{
+	struct query query = { .cfi = cfi, .offset = offset };
+
+	debug_info_read(answer, &query);
+	free(query.rules);
+	return query.step;
 }
 
 const struct step *cfi_step(struct cfi *cfi, uint64_t offset, size_t *size)

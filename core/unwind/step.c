@@ -114,8 +114,8 @@ struct step *step_compile(Dwarf_Frame *rules)
 
 struct machine {
 	const struct memory *memory;
-	const struct frame *callee;
-	struct frame caller; /* whose stack pointer is the CFA */
+	const struct call_frame *callee;
+	struct call_frame caller; /* whose stack pointer is the CFA */
 	uint64_t values[MAX_DEPTH];
 	size_t depth;
 };
@@ -204,7 +204,7 @@ static bool execute(struct machine *machine, const struct operation *operation)
 	}
 }
 
-bool step_take(const struct step *step, const struct memory *memory, struct frame *frame)
+bool step_take(const struct step *step, const struct memory *memory, struct call_frame *frame)
 {
 	struct machine machine = { .memory = memory, .callee = frame, .caller = *frame };
 

@@ -12,7 +12,7 @@
 #include "arch.h"
 #include "hash.h"
 
-struct frame {
+struct call_frame {
 	uint64_t registers[ARCH_REGISTERS];
 };
 
@@ -58,6 +58,6 @@ struct step {
 struct step *step_compile(Dwarf_Frame *rules);
 
 /* Turns @frame into its caller's. Returns false if the stack's copy lacks what that takes. */
-bool step_take(const struct step *step, const struct memory *memory, struct frame *frame);
+bool step_take(const struct step *step, const struct memory *memory, struct call_frame *frame);
 
 #endif

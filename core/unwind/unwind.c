@@ -18,7 +18,7 @@ struct walk {
 	const struct unwind_input *input;
 	bool may_read;
 	struct memory stack;
-	struct frame frame;
+	struct call_frame frame;
 	bool interrupted;      /* the program counter is not a return address */
 	bool by_frame_pointer; /* is how this frame was found */
 
@@ -27,7 +27,7 @@ struct walk {
 	struct cfi *cfi;
 };
 
-static bool take_registers(const struct unwind_input *input, struct frame *frame)
+static bool take_registers(const struct unwind_input *input, struct call_frame *frame)
 {
 	static const int8_t to_dwarf[] = ARCH_PERF_TO_DWARF;
 	const uint64_t *next = input->registers;

@@ -12,8 +12,7 @@
 struct cfi;
 struct space;
 
-/* It remembers what it has read of each binary. It starts as zeros, and serves one thread at a
- * time. */
+/* What has been read of each binary. It starts as zeros, and serves one thread at a time. */
 struct unwinder {
 	struct cfi *by_binary;
 	size_t size; /* about how much memory that takes */

@@ -16,9 +16,7 @@ static int64_t last_written(const char *path)
 
 	if (!strcmp(path, "-") ? fstat(0, &status) : stat(path, &status))
 		return 0;
-	if (!S_ISREG(status.st_mode) || (uint64_t)status.st_mtime >= INT64_MAX / NSEC_PER_SEC)
-		return 0;
-	return status.st_mtime * (int64_t)NSEC_PER_SEC + status.st_mtim.tv_nsec;
+	return S_ISREG(status.st_mode) ? file_time_ns(&status.st_mtim) : 0;
 }
 
 static int track(struct sbmon *mon, void *argument)

@@ -82,6 +82,41 @@ split_off_debug_file() {
 	same "$(timeout 20 sbmon report --format folded --lines)" "job;genuine 1"
 }
 
+@test "split DWARF gives lines, and a FIFO in place of its .dwo does not block" {
+	cc -D_GNU_SOURCE -I"$SOURCE/tests" -O2 -g -gsplit-dwarf -c "$SOURCE/tests/workloads/named.c"
+	cc -o program named.o
+	rm named.dwo
+	mkfifo named.dwo
+	one_sample "$PWD/program" "$(build_id program)" "$(address program genuine)"
+	contains "$(timeout 20 sbmon report --format folded --lines)" "job;genuine (named.c:"
+}
+
+@test "a program that has only a packed .debug_frame is unwound" {
+	objcopy --compress-debug-sections "$BUILD/tests/workloads/named-debug-frame" program
+	sbmon record -q --off-cpu -e dummy ./program
+	contains "$(folded)" ";main;genuine;"
+}
+
+@test "a report needs no /proc" {
+	sample_program
+	same "$(unshare -m sh -c 'mount -t tmpfs none /proc && sbmon report --format folded')" "job;genuine 1"
+}
+
+@test "a recorder reads a binary's tables once, however often it runs" {
+	local size section
+
+	cp "$(type -P sleep)" program
+	# shellcheck disable=SC2016 # for the inner shell
+	strace -f -b execve -o calls -e trace=pread64,newfstatat,openat -P "$PWD/program" \
+		sbmon record -q --off-cpu -e dummy sh -c 'for _ in $(seq 30); do ./program 0.002; done'
+	for section in .eh_frame .dynsym; do
+		size=$(objdump -h program | awk -v name=$section '$2 == name { print $3 }')
+		same "$section $(grep -cE "pread64.* = $((0x$size))$" calls)" "$section 1"
+	done
+	# To secure it, to unwind it and to name it.
+	same "$(grep -c O_PATH calls)" 3
+}
+
 @test "symbols are read from .gnu_debugdata" {
 	sample_program
 	split_off_debug_file mini

@@ -8,7 +8,6 @@
 
 #include "support/test.h"
 #include "symbols/demangle.h"
-#include "symbols/lines.h"
 #include "symbols/load.h"
 
 #define PAGES 96
@@ -173,62 +172,6 @@ static void a_name_that_doubles_forty_times_stays_mangled(void **state)
 	assert_demangled(name, name);
 }
 
-static void only_plain_files_are_opened(void **state)
-{
-	char *fifo = scratch("fifo");
-	struct stat status;
-
-	assert_sys(mkfifo(fifo, 0600));
-	assert_int_equal(open_regular(AT_FDCWD, fifo, 0, &status), -EINVAL);
-	assert_int_equal(open_regular(AT_FDCWD, "/dev/zero", 0, &status), -EINVAL);
-	assert_int_equal(open_regular(AT_FDCWD, "/proc/self/status", 0, &status), -EINVAL);
-	assert_int_equal(open_regular(AT_FDCWD, "/sys/kernel/notes", 0, &status), -EINVAL);
-	assert_int_equal(open_regular(AT_FDCWD, "/", 0, &status), -EINVAL);
-}
-
-static size_t read_everything(const struct binary *binary, size_t size)
-{
-	struct source_line found[MAX_INLINED];
-	struct lines *lines = lines_open(binary);
-	struct table table = {};
-	size_t named = 0;
-
-	load_elf_symbols(&table, binary, &binary->witness);
-	for (size_t offset = 0; offset < size; offset += 16) {
-		named += !!table_find(&table, offset, false);
-		named += lines ? lines_find(lines, offset, found) : 0;
-	}
-	table_release(&table);
-	lines_free(lines);
-	return named;
-}
-
-static void damaged_binaries_do_no_harm(void **state)
-{
-	struct binaries binaries = { .search.proc_fd = -1 };
-	int from = assert_sys(open(built("tests/workloads/named"), O_RDONLY));
-	char *path = scratch("damaged"), *bytes = allocate(1 << 20);
-	int to = assert_sys(open(path, O_RDWR | O_CREAT, 0600));
-	size_t size = assert_sys(read(from, bytes, 1 << 20)), useful = 0;
-	struct binary *binary;
-	unsigned int seed = 5;
-	struct stat status;
-
-	assert_sys(fstat(to, &status));
-	binary = binaries_get(&binaries, &(struct note_binary){ .inode = status.st_ino }, path);
-	for (int round = 0; round < 400; round++) {
-		assert_int_equal(pwrite(to, bytes, size, 0), size);
-		for (int i = 0; i < round % 20; i++)
-			assert_sys(
-				pwrite(to, &(uint8_t){ rand_r(&seed) }, 1, rand_r(&seed) % size));
-		useful += read_everything(binary, 16384) > 0;
-	}
-	assert_true(useful > 200);
-	binaries_release(&binaries);
-	close(from);
-	close(to);
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -238,8 +181,6 @@ int main(int argc, char **argv)
 		TEST(the_latest_whole_line_of_a_jit_map_wins),
 		TEST(names_are_demangled),
 		TEST(a_name_that_doubles_forty_times_stays_mangled),
-		TEST(only_plain_files_are_opened),
-		TEST(damaged_binaries_do_no_harm),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Files from strangers, as core/symbols and core/unwind open and read them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "support/process.h"
+#include "support/test.h"
+#include "symbols/debug_info.h"
+#include "symbols/lines.h"
+#include "symbols/load.h"
+#include "unwind/cfi.h"
+
+#define HUGE_SIZE (1ULL << 30)
+
+static void only_plain_files_are_opened(void **state)
+{
+	char *fifo = scratch("fifo");
+	struct stat status;
+
+	assert_sys(mkfifo(fifo, 0600));
+	assert_int_equal(open_regular(AT_FDCWD, fifo, 0, &status), -EINVAL);
+	assert_int_equal(open_regular(AT_FDCWD, "/dev/zero", 0, &status), -EINVAL);
+	assert_int_equal(open_regular(AT_FDCWD, "/proc/self/status", 0, &status), -EINVAL);
+	assert_int_equal(open_regular(AT_FDCWD, "/sys/kernel/notes", 0, &status), -EINVAL);
+	assert_int_equal(open_regular(AT_FDCWD, "/", 0, &status), -EINVAL);
+}
+
+struct swap {
+	char *path, *other;
+	int fifo; /* whatever it is called */
+	atomic_bool over, opened;
+};
+
+static void *keep_swapping(void *context)
+{
+	struct swap *swap = context;
+
+	while (!swap->over)
+		renameat2(AT_FDCWD, swap->path, AT_FDCWD, swap->other, RENAME_EXCHANGE);
+	return NULL;
+}
+
+/* A writer waits until someone opens the FIFO for reading. */
+static void *await_reader(void *context)
+{
+	struct swap *swap = context;
+	char link[FD_LINK_SIZE];
+
+	snprintf(link, sizeof(link), FD_LINK_FORMAT, swap->fifo);
+	close(open(link, O_WRONLY));
+	swap->opened = !swap->over;
+	return NULL;
+}
+
+static void nor_what_takes_their_place_meanwhile(void **state)
+{
+	struct swap swap = { .path = scratch("path"), .other = scratch("other") };
+	pthread_t swapper, writer;
+	struct stat status;
+	int reader;
+
+	write_file(swap.path, "plain");
+	assert_sys(mkfifo(swap.other, 0600));
+	swap.fifo = assert_sys(open(swap.other, O_PATH));
+	assert_int_equal(pthread_create(&writer, NULL, await_reader, &swap), 0);
+	assert_int_equal(pthread_create(&swapper, NULL, keep_swapping, &swap), 0);
+	for (int opened = 0; opened < 20000 && !swap.opened;)
+		opened += !close(open_regular(AT_FDCWD, swap.path, 0, &status));
+
+	swap.over = true;
+	pthread_join(swapper, NULL);
+	reader = open(format(FD_LINK_FORMAT, swap.fifo), O_RDONLY | O_NONBLOCK);
+	pthread_join(writer, NULL);
+	close(reader);
+	close(swap.fifo);
+	assert_false(swap.opened);
+}
+
+static size_t read_everything(const struct binary *binary, size_t size)
+{
+	struct source_line found[MAX_INLINED];
+	struct table table = {};
+	struct lines *lines;
+	size_t named = 0;
+
+	assert_ok(lines_open(binary, &lines));
+	load_elf_symbols(&table, binary, &binary->witness);
+	for (size_t offset = 0; offset < size; offset += 16) {
+		named += !!table_find(&table, offset, false);
+		named += lines ? assert_ok(lines_find(lines, offset, found)) : 0;
+	}
+	table_release(&table);
+	lines_free(lines);
+	return named;
+}
+
+static void damaged_binaries_do_no_harm(void **state)
+{
+	struct binaries binaries = { .search.proc_fd = -1 };
+	int from = assert_sys(open(built("tests/workloads/named"), O_RDONLY));
+	char *path = scratch("damaged"), *bytes = allocate(1 << 20);
+	int to = assert_sys(open(path, O_RDWR | O_CREAT, 0600));
+	size_t size = assert_sys(read(from, bytes, 1 << 20)), useful = 0;
+	struct binary *binary;
+	unsigned int seed = 5;
+	struct stat status;
+
+	assert_sys(fstat(to, &status));
+	binary = binaries_get(&binaries, &(struct note_binary){ .inode = status.st_ino }, path);
+	for (int round = 0; round < 400; round++) {
+		assert_int_equal(pwrite(to, bytes, size, 0), size);
+		for (int i = 0; i < round % 20; i++)
+			assert_sys(
+				pwrite(to, &(uint8_t){ rand_r(&seed) }, 1, rand_r(&seed) % size));
+		useful += read_everything(binary, 16384) > 0;
+	}
+	assert_true(useful > 200);
+	binaries_release(&binaries);
+	close(from);
+	close(to);
+}
+
+struct copy {
+	struct binaries binaries;
+	struct mapping mapping;
+	struct elf_file file;
+	int fd;
+};
+
+static void release_copy(void *context)
+{
+	struct copy *copy = context;
+
+	binaries_release(&copy->binaries);
+	elf_file_close(&copy->file);
+	close(copy->fd);
+}
+
+/* A workload that may be written to, and that goes on with a huge hole. */
+static struct copy *sparse_copy(const char *name)
+{
+	struct copy *copy = allocate(sizeof(*copy));
+	char *path = scratch(name);
+
+	run_ok(ARGV("cp", built(format("tests/workloads/%s", name)), path));
+	copy->fd = assert_sys(open(path, O_RDWR));
+	assert_sys(ftruncate(copy->fd, 9 * HUGE_SIZE));
+	assert_int_equal(elf_file_open(&copy->file, AT_FDCWD, path), 0);
+	copy->binaries.search.proc_fd = -1;
+	copy->mapping.binary = binaries_get(
+		&copy->binaries, &(struct note_binary){ .inode = copy->file.status.st_ino }, path);
+	defer(release_copy, copy);
+	return copy;
+}
+
+#define set_in_header(copy, section, field, value)        \
+	patch(copy, section, offsetof(Elf64_Shdr, field), \
+	      &(__typeof__((Elf64_Shdr){}.field)){ value }, sizeof((Elf64_Shdr){}.field))
+
+static void patch(struct copy *copy, const char *name, size_t offset, const void *value,
+		  size_t size)
+{
+	Elf_Scn *section = elf_find_section(copy->file.elf, name);
+
+	assert_non_null(section);
+	offset += elf64_getehdr(copy->file.elf)->e_shoff + elf_ndxscn(section) * sizeof(Elf64_Shdr);
+	assert_int_equal(pwrite(copy->fd, value, size, (off_t)offset), size);
+}
+
+/* Which tables the unwinder takes from it. */
+static const char *tables_of(struct copy *copy)
+{
+	struct cfi *cfi = cfi_load(&copy->mapping, 0);
+	const char *tables;
+
+	assert_non_null(cfi);
+	tables = cfi->dwarf ? ".debug_frame" : cfi->eh_frame ? ".eh_frame" : "none";
+	cfi_free(cfi);
+	return tables;
+}
+
+static void a_huge_unwind_table_is_not_read(void **state)
+{
+	struct copy *copy = sparse_copy("named");
+
+	assert_string_equal(tables_of(copy), ".eh_frame");
+	set_in_header(copy, ".eh_frame", sh_size, HUGE_SIZE);
+	assert_string_equal(tables_of(copy), "none");
+	/* Without the section, libdw would read the whole file. */
+	set_in_header(copy, ".eh_frame", sh_name, 0);
+	assert_string_equal(tables_of(copy), "none");
+	assert_sys(ftruncate(copy->fd, 1 << 20));
+	assert_string_equal(tables_of(copy), ".eh_frame");
+}
+
+static bool has_lines(struct copy *copy)
+{
+	struct lines *lines;
+	bool has;
+
+	assert_ok(lines_open(copy->mapping.binary, &lines));
+	has = lines;
+	lines_free(lines);
+	return has;
+}
+
+static void only_the_debug_sections_that_are_needed_count(void **state)
+{
+	struct copy *copy = sparse_copy("named-debug-frame");
+
+	set_in_header(copy, ".debug_loclists", sh_size, 8 * HUGE_SIZE);
+	assert_true(has_lines(copy));
+	set_in_header(copy, ".debug_info", sh_size, 8 * HUGE_SIZE);
+	assert_false(has_lines(copy));
+	assert_string_equal(tables_of(copy), ".debug_frame");
+	set_in_header(copy, ".debug_frame", sh_size, HUGE_SIZE);
+	assert_string_equal(tables_of(copy), ".eh_frame");
+}
+
+static int run_out_of_memory(void *dwarf)
+{
+	dwarf_new_oom_handler(dwarf, NULL)();
+	return 0;
+}
+
+static void libdw_does_not_end_the_process_for_want_of_memory(void **state)
+{
+	uint64_t budget = HUGE_SIZE;
+	Dwarf *dwarf = debug_info_open(&sparse_copy("named")->file,
+				       (const char *const[]){ ".debug_info", NULL }, &budget);
+
+	assert_non_null(dwarf);
+	assert_int_equal(debug_info_read(run_out_of_memory, dwarf), -ENOMEM);
+	dwarf_end(dwarf);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(only_plain_files_are_opened),
+		TEST(nor_what_takes_their_place_meanwhile),
+		TEST(damaged_binaries_do_no_harm),
+		TEST(a_huge_unwind_table_is_not_read),
+		TEST(only_the_debug_sections_that_are_needed_count),
+		TEST(libdw_does_not_end_the_process_for_want_of_memory),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
