@@ -39,11 +39,12 @@ struct binary *binaries_get(struct binaries *binaries, const struct note_binary 
 			    const char *path)
 {
 	size_t length = strnlen(path, PATH_MAX - 1), size = sizeof(*key) + length + 1;
-	char whole[sizeof(*key) + PATH_MAX] = "";
+	char whole[sizeof(*key) + PATH_MAX];
 	struct binary *binary;
 
 	memcpy(whole, key, sizeof(*key));
 	memcpy(whole + sizeof(*key), path, length);
+	whole[size - 1] = '\0';
 	HASH_FIND(hh, binaries->by_key, whole, size, binary);
 	return binary ?: binary_new(binaries, whole, size);
 }

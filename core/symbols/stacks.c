@@ -26,11 +26,23 @@ struct stack {
 /* What a process has that no record tells of. No other has this version. */
 static const struct address_space nowhere = { .version = UINT64_MAX };
 
+/* A hash starts from an address, so that a file cannot aim its samples at one bucket. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15ULL;
+}
+
+static unsigned int hash_place(const struct stacks *stacks, const struct place *place)
+{
+	return mix(mix((uintptr_t)stacks, place->offset), (uintptr_t)place->binary) >> 32;
+}
+
 static int intern_frame(struct stacks *stacks, const struct place *place, uint32_t *id)
 {
+	unsigned int hash = hash_place(stacks, place);
 	struct frame *frame;
 
-	HASH_FIND(hh, stacks->by_place, place, sizeof(*place), frame);
+	HASH_FIND_BYHASHVALUE(hh, stacks->by_place, place, sizeof(*place), hash, frame);
 	if (frame) {
 		*id = frame->id;
 		return 0;
@@ -42,7 +54,7 @@ static int intern_frame(struct stacks *stacks, const struct place *place, uint32
 	if (!frame)
 		return fail_no_memory();
 	*frame = (struct frame){ .place = *place, .id = stacks->nr_frames };
-	HASH_ADD(hh, stacks->by_place, place, sizeof(*place), frame);
+	HASH_ADD_BYHASHVALUE(hh, stacks->by_place, place, sizeof(*place), hash, frame);
 	if (!hash_added(frame)) {
 		free(frame);
 		return fail_no_memory();
@@ -163,13 +175,12 @@ int stacks_resolve(struct symbols *symbols, const struct sbmon_event *event)
 	return push(symbols, sample->ip >> 63 ? &symbols->ksymbols : process, sample->ip, false);
 }
 
-/* Seeded with an address, so that a file cannot aim its stacks at one bucket. */
 static unsigned int hash_ids(const struct stacks *stacks)
 {
 	uint64_t hash = (uintptr_t)stacks;
 
 	for (size_t i = 0; i < stacks->depth; i++)
-		hash = (hash ^ hash >> 29 ^ stacks->ids[i]) * 0x9e3779b97f4a7c15ULL;
+		hash = mix(hash, stacks->ids[i]);
 	return hash >> 32;
 }
 

@@ -270,8 +270,9 @@ static int symbols_note(struct state *state, void *self, const struct record *re
 		return record_malformed(record);
 	if (record->note == NOTE_CHANGED)
 		memcpy(&symbols->changed, record->body, sizeof(symbols->changed));
-	return record->note == NOTE_SYMBOLS && symbols->enabled ? apply_symbols(symbols, record) :
-								  0;
+	if (record->note == NOTE_SYMBOLS && symbols->enabled)
+		return apply_symbols(symbols, record);
+	return 0;
 }
 
 static void symbols_release(void *self)

@@ -53,11 +53,20 @@ static void measure_reach(struct table *table)
 	table->sorted = true;
 }
 
+/* The kernel's list is, unless it has modules. */
+static bool is_in_order(const struct table *table)
+{
+	for (size_t i = 1; i < table->count; i++)
+		if (by_start(&table->all[i - 1], &table->all[i]) > 0)
+			return false;
+	return true;
+}
+
 void table_sort(struct table *table)
 {
 	uint64_t next = UINT64_MAX;
 
-	if (table->count)
+	if (!is_in_order(table))
 		qsort(table->all, table->count, sizeof(*table->all), by_start);
 	for (size_t i = table->count; i--;) {
 		struct symbol *symbol = &table->all[i];

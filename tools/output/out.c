@@ -69,8 +69,7 @@ int out_flush(struct out *out)
 
 		if (wrote >= 0)
 			done += wrote;
-		else if (errno ==
-			 EAGAIN) /* whoever shares the descriptor has made it non-blocking */
+		else if (errno == EAGAIN) /* another holder has made it non-blocking */
 			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
 			note_failure(out);

@@ -54,6 +54,15 @@ static inline void out_char(struct out *out, char c)
 	out_bytes(out, &c, 1);
 }
 
+#define PLAIN "\033[0m"
+
+/* Writes a terminal's escape sequence, if the output has colour. */
+static inline void out_paint(struct out *out, const char *sequence)
+{
+	if (out->colour)
+		out_string(out, sequence);
+}
+
 void out_spaces(struct out *out, int count);
 void out_number(struct out *out, uint64_t number);
 /* Fills up on the left to @width, which is at most 20. */

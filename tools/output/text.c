@@ -150,3 +150,14 @@ void out_duration(struct out *out, uint64_t ns)
 {
 	out_string(out, duration_text(ns));
 }
+
+const char *loss_name(enum sbmon_loss cause)
+{
+	static const char *const names[] = {
+		[SBMON_LOSS_RECORDS] = "records", [SBMON_LOSS_MEMORY] = "memory",
+		[SBMON_LOSS_TASKS] = "tasks",	  [SBMON_LOSS_CGROUPS] = "cgroups",
+		[SBMON_LOSS_STACKS] = "stacks",	  [SBMON_LOSS_CPUS] = "cpus",
+	};
+
+	return names[cause];
+}

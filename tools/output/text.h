@@ -3,6 +3,8 @@
 #ifndef TOOLS_OUTPUT_TEXT_H
 #define TOOLS_OUTPUT_TEXT_H
 
+#include <sbmon/event.h>
+
 #include "out.h"
 
 #define TEXT_CONTROLS \
@@ -26,9 +28,16 @@ int text_width(const char *text);
 /* Writes @name as text, filled up on the right to @width columns. */
 void out_name(struct out *out, const char *name, int width);
 
-/* A duration in three or four digits, such as "12.3ms" or "2h05m", until this thread's next call.
- */
+/* Such as "12.3ms" or "2h05m". It lasts until this thread's next call. */
 const char *duration_text(uint64_t ns);
 void out_duration(struct out *out, uint64_t ns);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* One word, such as "records". */
+const char *loss_name(enum sbmon_loss cause);
 
 #endif

@@ -218,9 +218,8 @@ static int run_report(int argc, char **argv)
 	report.verbose = options.verbose;
 
 	status = run_spares_input(options.input, options.output) ? 0 : EXIT_USAGE;
-	status = status							?:
-			 recording_read(&recording, options.debug_dirs) ?:
-									  recording_weigh(&recording);
+	status = status ?: recording_read(&recording, options.debug_dirs);
+	status = status ?: recording_weigh(&recording);
 	status = status ?: report_build(&report) ?: write_report(&report, &options);
 	report_release(&report);
 	recording_release(&recording);

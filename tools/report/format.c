@@ -18,9 +18,9 @@ void sort_by_weight(struct report *report)
 
 static int compare_sites(const struct site *a, const struct site *b)
 {
-	return strcmp(a->key.label, b->key.label)	   ?:
-		       ascending(a->key.line, b->key.line) ?:
-							     ascending(set_number(a), set_number(b));
+	int order = strcmp(a->key.label, b->key.label) ?: ascending(a->key.line, b->key.line);
+
+	return order ?: ascending(set_number(a), set_number(b));
 }
 
 static int compare_names(const void *left, const void *right, void *report)

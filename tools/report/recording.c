@@ -6,8 +6,8 @@
 #include <sys/param.h>
 
 #include "command.h"
+#include "output/text.h"
 #include "recording.h"
-#include "watch/view.h"
 
 /* perf gives its off-CPU samples times from here on, to have them sorted last. */
 #define MADE_UP_TIME 0xffffffff00000000ULL
@@ -148,7 +148,7 @@ static void warn_of_gaps(const struct recording *recording)
 	for (int cause = 0; cause < LOSS_CAUSES; cause++)
 		if (recording->lost_by_cause[cause])
 			complain("the recording is incomplete: %" PRIu64 " lost (%s)",
-				 recording->lost_by_cause[cause], view_loss_name(cause));
+				 recording->lost_by_cause[cause], loss_name(cause));
 }
 
 int recording_read(struct recording *recording, const char *const *debug_dirs)

@@ -212,10 +212,10 @@ static uint64_t activity(const struct thread *thread)
 static int busiest_first(const void *left, const void *right)
 {
 	const struct thread *a = left, *b = right;
+	int order = ascending(activity(b), activity(a));
 
-	return ascending(activity(b), activity(a))			     ?:
-		       ascending(b->ns[SBMON_BLOCKED], a->ns[SBMON_BLOCKED]) ?:
-		       ascending(a->key.tid, b->key.tid);
+	order = order ?: ascending(b->ns[SBMON_BLOCKED], a->ns[SBMON_BLOCKED]);
+	return order ?: ascending(a->key.tid, b->key.tid);
 }
 
 /* A thread that has times needs no sample to be shown, unless stacks are asked for. */

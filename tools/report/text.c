@@ -12,23 +12,14 @@
 #define MAX_WAKERS 3
 #define DEFAULT_FUNCTIONS 5
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
-static void paint(struct out *out, const char *attribute)
-{
-	if (out->colour)
-		out_printf(out, "\033[%sm", attribute);
-}
+#define BOLD "\033[1m"
 
 static void write_heading(struct out *out, const char *heading)
 {
 	out_char(out, '\n');
-	paint(out, "1");
+	out_paint(out, BOLD);
 	out_string(out, heading);
-	paint(out, "0");
+	out_paint(out, PLAIN);
 	out_char(out, '\n');
 }
 
@@ -87,13 +78,13 @@ static void write_wakers(const struct entry *entry, struct out *out)
 static void write_stack(const struct report *report, const struct entry *entry, struct out *out)
 {
 	out_char(out, '\n');
-	paint(out, "1");
+	out_paint(out, BOLD);
 	out_printf(out, "%5.1f%%  ", percent(entry->weight, report->weight));
 	out_weight(out, report, entry->weight);
 	out_printf(out, " %s",
 		   report->recording->in_time ? state_name(entry->key.state) :
 						text_of(report->recording->unit, NULL, 0));
-	paint(out, "0");
+	out_paint(out, PLAIN);
 	out_string(out, " in ");
 	out_name(out, entry->key.comm, 0);
 	if (entry->threads > 1)

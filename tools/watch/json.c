@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/wait.h>
 
+#include "output/text.h"
 #include "view.h"
 
 static inline void known_number(struct json *json, const char *key, bool known, uint64_t value)
@@ -140,7 +141,7 @@ static void print(struct view *view, const struct sbmon_event *event)
 	}
 	if (event->kind == SBMON_LOST) {
 		json_number(json, "count", event->lost->count);
-		json_string(json, "cause", view_loss_name(event->lost->cause));
+		json_string(json, "cause", loss_name(event->lost->cause));
 	}
 	if (event->flags & SBMON_SCANNED)
 		json_bool(json, is_end(event) ? "missed" : "existing", true);

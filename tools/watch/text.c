@@ -13,13 +13,6 @@
 #define COMM_WIDTH 15
 
 #define DIM "\033[2m"
-#define PLAIN "\033[0m"
-
-static void paint(struct out *out, const char *colour)
-{
-	if (out->colour)
-		out_string(out, colour);
-}
 
 static const char *colour_of(const struct sbmon_event *event)
 {
@@ -192,7 +185,7 @@ static void print_lost(struct out *out, const struct sbmon_lost *lost)
 {
 	out_printf(out, "%" PRIu64 " %s", lost->count,
 		   lost->cause == SBMON_LOSS_MEMORY ? "records, for want of memory" :
-						      view_loss_name(lost->cause));
+						      loss_name(lost->cause));
 }
 
 static void print_subject(struct out *out, const struct sbmon_event *event)
@@ -219,13 +212,13 @@ static void print(struct view *view, const struct sbmon_event *event)
 	size_t length = strlen(name);
 	struct out *out = view->out;
 
-	paint(out, DIM);
+	out_paint(out, DIM);
 	print_time(view, event);
-	paint(out, PLAIN);
+	out_paint(out, PLAIN);
 	out_char(out, ' ');
-	paint(out, colour_of(event));
+	out_paint(out, colour_of(event));
 	out_bytes(out, name, length);
-	paint(out, PLAIN);
+	out_paint(out, PLAIN);
 	out_spaces(out, EVENT_WIDTH + 1 - (int)length);
 
 	if (event->prog)
@@ -236,9 +229,9 @@ static void print(struct view *view, const struct sbmon_event *event)
 	print_subject(out, event);
 
 	if (event->flags & SBMON_SCANNED) {
-		paint(out, DIM);
+		out_paint(out, DIM);
 		out_string(out, is_end(event) ? "  (missed)" : "  (existing)");
-		paint(out, PLAIN);
+		out_paint(out, PLAIN);
 	}
 	out_char(out, '\n');
 }

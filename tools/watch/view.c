@@ -38,17 +38,6 @@ const char *view_event_name(enum sbmon_kind kind)
 	return kinds[BIT_NUMBER(kind)].name;
 }
 
-const char *view_loss_name(enum sbmon_loss cause)
-{
-	static const char *const names[] = {
-		[SBMON_LOSS_RECORDS] = "records", [SBMON_LOSS_MEMORY] = "memory",
-		[SBMON_LOSS_TASKS] = "tasks",	  [SBMON_LOSS_CGROUPS] = "cgroups",
-		[SBMON_LOSS_STACKS] = "stacks",	  [SBMON_LOSS_CPUS] = "cpus",
-	};
-
-	return names[cause];
-}
-
 void format_tag(char *text, const struct sbmon_prog *prog)
 {
 	for (size_t i = 0; i < SBMON_TAG_SIZE; i++) {
@@ -184,11 +173,11 @@ void view_summarize(const struct view *view)
 	out_string(out, ": ");
 	if (view->existing)
 		out_printf(out, "%" PRIu64 " existing program%s, ", view->existing,
-			   view->existing == 1 ? "" : "s");
+			   plural(view->existing));
 	for (int bit = 0; bit < 32; bit++)
 		if (view->seen[bit] || (1U << bit & view->shown & (SBMON_BPF_LOAD | SBMON_FORK)))
 			out_printf(out, "%" PRIu64 " %s%s, ", view->seen[bit], kinds[bit].noun,
-				   view->seen[bit] == 1 ? "" : "s");
+				   plural(view->seen[bit]));
 	out_printf(out, "%" PRIu64 " lost%s\n", view->lost,
 		   view->overflowed ? " (-m enlarges the rings)" : "");
 	out_close(out);

@@ -47,7 +47,6 @@ void view_summarize(const struct view *view);
 int view_close(struct view *view, int status);
 
 const char *view_event_name(enum sbmon_kind kind);
-const char *view_loss_name(enum sbmon_loss cause);
 
 /* Writes the 16 digits and a NUL. */
 void format_tag(char *text, const struct sbmon_prog *prog);
