@@ -27,6 +27,9 @@ with *sbmon_start*(3). The same callbacks serve a live run and a replay.
 - The tables gain an entry before its first event and lose it after its last.
 - Option structs start with their size, which the caller sets, and only grow.
   Zero is always the default.
+- Later releases may append to the structs that the library hands out, and add
+  values to enums. Only _sbmon_value_ and _sbmon_jit_range_ come as arrays, and
+  they never grow.
 
 The library contains libperf, so a program that links it falls under version 2
 of the GNU General Public License.
@@ -34,4 +37,5 @@ of the GNU General Public License.
 # SEE ALSO
 
 *sbmon*(1), *sbmon_save*(3), *sbmon_add_event*(3), *sbmon_find_task*(3),
-*sbmon_get_stats*(3), *sbmon_count*(3), *sbmon_profile*(3)
+*sbmon_get_stats*(3), *sbmon_count*(3), *sbmon_profile*(3),
+*sbmon_track_symbols*(3), *sbmon_measure_bpf*(3)

@@ -94,6 +94,8 @@ numbers are those of sbmon's pid namespace.
 *--* _COMMAND_...
 	The command and its descendants, from its exec on. Beside another target it
 	only sets the duration. If the run ends first, the command gets SIGTERM.
+	Ctrl-C at a terminal goes to the command, and the run lasts until that has
+	ended; another, a second or more later, ends the run.
 
 # EXIT STATUS
 

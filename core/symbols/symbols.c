@@ -312,5 +312,6 @@ struct binary *symbols_kernel(struct symbols *symbols)
 {
 	const struct note_binary key = { .kind = BINARY_KERNEL };
 
-	return binaries_get(&symbols->binaries, &key, "[kernel]");
+	symbols->kernel = symbols->kernel ?: binaries_get(&symbols->binaries, &key, "[kernel]");
+	return symbols->kernel;
 }

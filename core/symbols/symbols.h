@@ -30,6 +30,7 @@ struct symbols {
 
 	struct address_space ksymbols; /* the code that the kernel made while running */
 	struct kernel_image image;
+	struct binary *kernel; /* NULL until symbols_kernel() */
 
 	bool enabled; /* a note alone brings it to life, too late and for nobody */
 	bool foreign;

@@ -159,7 +159,7 @@ static int names_prepare(struct sbmon *mon, void *self)
 		return error;
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	names->began_ns = file_time_ns(&now);
-	origins_init(&names->origins, names->symbols);
+	origins_init(&names->origins, mon, names->symbols);
 	return kernel && want(names, kernel) ? 0 : fail_no_memory();
 }
 

@@ -7,12 +7,13 @@
 
 /* Pins may take this share of the descriptors. Beyond it, files are reached through /proc. */
 #define PIN_SHARE 4
+#define MAX_ELDERS 3
 
-void origins_init(struct origins *origins, const struct symbols *symbols)
+void origins_init(struct origins *origins, const struct sbmon *mon, const struct symbols *symbols)
 {
 	struct rlimit files;
 
-	*origins = (struct origins){ .symbols = symbols };
+	*origins = (struct origins){ .mon = mon, .symbols = symbols };
 	origins->pins_left = getrlimit(RLIMIT_NOFILE, &files) ? 0 : files.rlim_cur / PIN_SHARE;
 }
 
@@ -56,13 +57,28 @@ static void pin(struct origins *origins, struct binary *binary, int fd)
 	origins->pins_left--;
 }
 
-/* A file that is not at its path can be reached only while its process lives. */
+/* A process that has gone already most likely had the same root as its elders. */
+static int open_through_family(const struct origins *origins, const struct mapping *mapping,
+			       int32_t pid, struct elf_file *file)
+{
+	int error = -ENOENT;
+
+	for (int i = 0; error && pid > 0 && i <= MAX_ELDERS; i++) {
+		const struct sbmon_task *process = sbmon_find_task(origins->mon, pid);
+
+		error = mapping_open(mapping, pid, file);
+		pid = process ? process->ppid : 0;
+	}
+	return error;
+}
+
+/* A file that is not at its path can be reached only through a living process. */
 static bool secure_file(struct origins *origins, const struct mapping *mapping, int32_t pid)
 {
 	struct elf_file file;
 
 	if (binary_open_by_path(mapping->binary, &file)) {
-		if (mapping_open(mapping, pid, &file))
+		if (open_through_family(origins, mapping, pid, &file))
 			return false;
 		pin(origins, mapping->binary, fcntl(file.fd, F_DUPFD_CLOEXEC, 0));
 	}

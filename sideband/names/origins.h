@@ -21,12 +21,13 @@ struct origin {
 };
 
 struct origins {
+	const struct sbmon *mon;
 	const struct symbols *symbols;
 	struct origin *all;
 	rlim_t pins_left;
 };
 
-void origins_init(struct origins *origins, const struct symbols *symbols);
+void origins_init(struct origins *origins, const struct sbmon *mon, const struct symbols *symbols);
 void origins_release(struct origins *origins);
 
 /* Finds or adds it. NULL if out of memory. */

@@ -67,6 +67,20 @@ static void a_private_mount_has_its_own_names(void **state)
 	assert_lacks(stacks, "impostor;");
 }
 
+/* The recorder is stopped while the program runs, and has its file once it shows a descriptor. */
+static void even_if_only_the_parent_is_left(void **state)
+{
+	const char *inside =
+		"mount --bind $1 $0; kill -STOP $2; $0; kill -CONT $2; "
+		"for i in $(seq 500); do ls -l /proc/$2/fd | grep -q /program && break; "
+		"sleep 0.02; done";
+	char *stacks =
+		folded(record("--off-cpu", format("touch $0; unshare -m sh -c '%s' $0 %s $PPID",
+						  inside, workload("named"))));
+
+	assert_contains(stacks, ";main;genuine;");
+}
+
 static void a_report_without_privileges_names_the_kernel(void **state)
 {
 	char *dump = record("--off-cpu", workload("named")), *expected = folded(dump);
@@ -169,6 +183,7 @@ int main(int argc, char **argv)
 		TEST(two_binaries_at_one_path_have_their_own_names),
 		TEST(even_without_build_ids),
 		TEST(a_private_mount_has_its_own_names),
+		TEST(even_if_only_the_parent_is_left),
 		TEST(a_report_without_privileges_names_the_kernel),
 		TEST(jit_code_is_named_from_its_map),
 		TEST(also_in_a_container_with_its_own_numbers_and_tmp),

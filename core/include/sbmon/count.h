@@ -29,8 +29,7 @@ enum sbmon_count_flag {
 
 struct sbmon_count_opts {
 	size_t size;
-	/* As for "perf stat -e". NULL is perf's default set, and a list that starts with + adds to
-	 * it. */
+	/* As for "perf stat -e". NULL is perf's default set, and a leading + adds to that. */
 	const char *events;
 	/*
 	 * Paths or regular expressions: each cgroup that matches, now or later,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What callbacks receive. All of it is borrowed until the callback returns.
- * The library allocates these structs, and later releases only append to them.
+ * The library allocates these structs. Later releases may append to them, and
+ * may add values to enums, so expect a cause or a state that you do not know.
  * Names are arbitrary bytes, ended by a NUL. Process numbers are those of the
  * pid namespace that the run was made in.
  */
@@ -84,7 +85,7 @@ struct sbmon_task {
 	int32_t root;
 };
 
-/* The compiled code of one function of a BPF program. */
+/* The compiled code of one function of a BPF program. It never grows, so it can be indexed. */
 struct sbmon_jit_range {
 	uint64_t address; /* 0 if the kernel hides it */
 	uint32_t size;
