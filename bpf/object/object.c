@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "object.h"
+#include "types.h"
 #include "util.h"
 
 #define KERNEL_TYPES "/sys/kernel/btf/vmlinux"
@@ -23,6 +27,7 @@ struct loaded {
 
 struct object {
 	struct sbmon_bpf *skeleton;
+	int excerpt; /* of the kernel's types, until the load */
 	bool is_loaded;
 	int refusal; /* an object can be tried only once */
 	struct loaded programs[MAX_PROGRAMS];
@@ -55,6 +60,22 @@ static void choose(struct sbmon_bpf *skeleton, const char *prefix, bool chosen)
 			bpf_map__set_autocreate(map, chosen);
 }
 
+/* libbpf takes the excerpt only by a path, which we lack where /proc is not ours. */
+static struct sbmon_bpf *open_skeleton(struct object *object)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, opts);
+	char path[48];
+
+	close_fd(&object->excerpt);
+	object->excerpt = memfd_create("sbmon_types", MFD_CLOEXEC);
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", object->excerpt);
+	if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS))
+		close_fd(&object->excerpt);
+	else
+		opts.btf_custom_path = path;
+	return sbmon_bpf__open_opts(&opts);
+}
+
 static int open_object(struct sbmon *mon, struct object *object)
 {
 	struct sbmon_bpf *skeleton;
@@ -63,7 +84,7 @@ static int open_object(struct sbmon *mon, struct object *object)
 	if (fstatat(live_proc_fd(mon), "self/ns/pid", &namespace, 0))
 		return fail(-errno, "cannot find our pid namespace: %m");
 	mute_libbpf();
-	skeleton = sbmon_bpf__open();
+	skeleton = open_skeleton(object);
 	if (!skeleton)
 		set_error(-errno, "cannot open the BPF object: %m");
 	unmute_libbpf();
@@ -176,6 +197,20 @@ static size_t count_descriptors(const struct sbmon_bpf *skeleton)
 	return count;
 }
 
+static int load(struct object *object)
+{
+	int error = 0;
+
+	if (object->excerpt >= 0)
+		error = types_write_excerpt(bpf_object__btf(object->skeleton->obj),
+					    object->excerpt);
+	error = error ?: sbmon_bpf__load(object->skeleton);
+	close_fd(&object->excerpt);
+	/* The kernel's types took 10 MB, which the allocator would keep. */
+	malloc_trim(0);
+	return error;
+}
+
 int object_load(struct sbmon *mon)
 {
 	struct object *object = live_find_feature(mon, &object_ops);
@@ -190,7 +225,7 @@ int object_load(struct sbmon *mon)
 	object->loader = gettid();
 	object->load_began = live_now(mon);
 	mute_libbpf();
-	object->refusal = sbmon_bpf__load(object->skeleton);
+	object->refusal = load(object);
 	unmute_libbpf();
 	object->load_ended = live_now(mon);
 	if (object->refusal)
@@ -321,6 +356,7 @@ static void object_release(void *self)
 	while (object->nr_links)
 		bpf_link__destroy(object->links[--object->nr_links]);
 	sbmon_bpf__destroy(object->skeleton);
+	close_fd(&object->excerpt);
 	free(object);
 }
 
@@ -335,5 +371,8 @@ int object_add(struct sbmon *mon)
 {
 	struct object *object = calloc(1, sizeof(*object));
 
-	return object ? live_add_feature(mon, &object_ops, object) : fail_no_memory();
+	if (!object)
+		return fail_no_memory();
+	object->excerpt = -1;
+	return live_add_feature(mon, &object_ops, object);
 }
