@@ -6,6 +6,7 @@
 
 const volatile __u32 count_nr_cpus;
 bool count_moved;
+bool count_command_began;
 __u32 count_advanced; /* a bit for each PMU event that was alive at the last flush */
 
 SEC("tp_btf/sched_switch")
@@ -29,7 +30,7 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 
 	root = filter_root(next);
 	owner = owner_in(cpu, next, root, cgroup_of(next));
-	if (back || !owns(&owner, cpu) || has_moves(cpu)) {
+	if (back || !same_owner(&owner, &cpu->owner) || has_moves(cpu)) {
 		/* Newer kernels can preempt the program for exec, whose slice is half ended. */
 		if (cpu->busy) {
 			count_loss(SBMON_LOSS_TASKS);
@@ -82,16 +83,24 @@ int sbmon_count_flush(struct count_flush *ctx)
 	return 0;
 }
 
-/* The command joins the target here. */
+/* The command joins the target here. Nothing was counted so far, so the slice is dropped. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(sbmon_count_exec, struct task_struct *task)
 {
 	struct cpu *cpu = this_cpu();
+	__s32 root = filter_root(task);
 
-	if (!cpu || !filter_root(task) || cpu->root || cpu->busy)
+	if (!cpu || !root || count_command_began)
 		return 0;
+	count_command_began = true;
 	set_busy(cpu, true);
-	settle(ctx, cpu, cpu->epoch, cpu->on);
+	read_clocks(cpu);
+	clear_words(cpu);
+	mark_faults(cpu, task);
+	cpu->moves_read = cpu->moves_written;
+	cpu->task = task;
+	cpu->root = root;
+	count_enter_cgroup(cpu, cgroup_of(task));
 	set_busy(cpu, false);
 	return 0;
 }

@@ -18,6 +18,7 @@
 #include "util.h"
 
 #define PREFIX "sbmon_count_"
+#define WATCHED (SBMON_ADOPT | SBMON_CGROUP_CREATE | SBMON_READY | SBMON_IDLE | SBMON_UNTARGETED)
 /* Between readings the ledger is emptied no oftener than this, unless it is crowded. */
 #define COLLECT_PERIOD_NS NSEC_PER_SEC
 
@@ -128,6 +129,16 @@ static int on_event(const struct sbmon_event *event, void *context)
 	}
 }
 
+/* Whether no event needs the clock, and the first PMU event's own is there on every CPU. */
+static bool pmu_keeps_time(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->sources[i] == SOURCE_PMU ? plan->events.all[i].cpus.count :
+						     plan->sources[i] != SOURCE_NONE)
+			return false;
+	return plan->nr_pmu_events && !(plan->rows & ROWS_OF_TASKS);
+}
+
 static int use_pmu_maps(const struct plan *plan, struct sbmon_bpf *skeleton)
 {
 	for (uint32_t slot = 0; slot < plan->nr_pmu_events; slot++) {
@@ -142,6 +153,8 @@ static int use_pmu_maps(const struct plan *plan, struct sbmon_bpf *skeleton)
 	}
 	skeleton->rodata->count_nr_pmu_events = plan->nr_pmu_events;
 	skeleton->rodata->count_lacks_read_value = plan->nr_pmu_events && !pmu_can_read_value();
+	skeleton->rodata->count_time_from_pmu =
+		!skeleton->rodata->count_lacks_read_value && pmu_keeps_time(plan);
 	return 0;
 }
 
@@ -170,19 +183,18 @@ static int counting_prepare(struct sbmon *mon, void *self)
 
 	counting->ledger.skeleton = skeleton;
 	counting->many_owners = by_cgroup || by_task;
-	return use_pmu_maps(plan, skeleton) ?:
-		       ledger_prepare(&counting->ledger, charge_size(plan->rows, plan->nr_pmu_events), counting->many_owners) ?:
-		       handle_subscribe(mon,
-					SBMON_ADOPT | SBMON_CGROUP_CREATE | SBMON_READY |
-						SBMON_IDLE | SBMON_UNTARGETED,
-					on_event, counting);
+	error = ledger_prepare(&counting->ledger, charge_size(plan->rows, plan->nr_pmu_events),
+			       counting->many_owners);
+	error = error ?: use_pmu_maps(plan, skeleton);
+	return error ?: handle_subscribe(mon, WATCHED, on_event, counting);
 }
 
 static int counting_start(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
+	int error = plan_note(&counting->plan, mon) ?: object_attach(mon, PREFIX);
 
-	return plan_note(&counting->plan, mon) ?: object_attach(mon, PREFIX);
+	return error ?: ledger_open(&counting->ledger);
 }
 
 static void on_delay(evutil_socket_t fd, short what, void *context)

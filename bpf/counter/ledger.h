@@ -10,11 +10,18 @@ struct ledger {
 	struct sbmon_bpf *skeleton;
 	uint32_t epoch; /* 0 until counting begins */
 	size_t value_size;
-	void *keys, *values, *note; /* for one batch */
+	char *seats;
+	size_t seats_size;
+	void *keys, *values; /* of one batch */
+	char *note;
+	size_t noted; /* bytes */
 };
 
-/* Sizes the map, before the load. @many says that the owners are cgroups or tasks. */
+/* Sizes the maps, before the load. @many says that the owners are cgroups or tasks. */
 int ledger_prepare(struct ledger *ledger, size_t charge_size, bool many);
+
+/* After the load. */
+int ledger_open(struct ledger *ledger);
 
 /* Ends the running slice on each CPU, so that the next is charged to its present owner. */
 int ledger_flush(struct ledger *ledger);

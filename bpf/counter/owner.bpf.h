@@ -4,7 +4,7 @@
 #define BPF_COUNTER_OWNER_BPF_H
 
 #include "filter/filter.bpf.h"
-#include "slice.bpf.h"
+#include "ledger.bpf.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
@@ -13,7 +13,7 @@ const volatile bool count_idle; /* whether a row takes the idle task */
 
 /* Every CPU that was online has been brought to this epoch. */
 __u32 count_epoch;
-__u64 count_ignored[1 << COUNT_IGNORED_BITS];
+__u64 count_ignored[COUNT_IGNORED_SLOTS];
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -68,13 +68,6 @@ static __always_inline __u64 cgroup_of(struct task_struct *task)
 	return count_by_cgroup ? task_cgroup_id(task) : 0;
 }
 
-static __always_inline bool owns(const struct count_owner *owner, const struct cpu *cpu)
-{
-	return owner->flags == cpu->owner.flags && owner->cgroup == cpu->owner.cgroup &&
-	       (!count_by_task ||
-		(owner->thread == cpu->owner.thread && owner->born == cpu->owner.born));
-}
-
 static __always_inline void mark_faults(struct cpu *cpu, struct task_struct *task)
 {
 	cpu->minor_faults = ((struct task_struct___count *)task)->min_flt;
@@ -91,7 +84,7 @@ static __always_inline void add_faults(struct cpu *cpu, struct task_struct *task
 }
 
 /* At the start of its slice, because by the end of its last one a task has lost its numbers. */
-static __always_inline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
+static __noinline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
 {
 	bool initial = pid_namespace_inode == INITIAL_PID_NAMESPACE;
 
@@ -144,8 +137,7 @@ static __always_inline void end_slice(void *ctx, struct cpu *cpu, bool switched)
 	read_clocks(cpu);
 	split_at_moves(ctx, cpu, switched);
 	charge_inline(ctx, cpu, cpu->words);
-	for (__u32 i = 0; i < nr_words(); i++)
-		cpu->words[i] = 0;
+	clear_words(cpu);
 }
 
 /* A CPU that missed an epoch was offline, so its slice is void. */

@@ -46,6 +46,20 @@ struct pmu_map {
 #define DEFINE_MAP(slot) struct pmu_map sbmon_pmu_##slot SEC(".maps");
 FOR_EACH_SLOT(DEFINE_MAP)
 
+/* A chain and no switch, so that the verifier finds the unused slots in one stretch. */
+static __always_inline void *map_of(__u32 slot)
+{
+	void *map;
+
+#define TRY_MAP(index)            \
+	map = &sbmon_pmu_##index; \
+	barrier_var(map);         \
+	if (slot <= index)        \
+		return map;
+	FOR_EACH_SLOT(TRY_MAP)
+	return map;
+}
+
 /* A fraction in fixed point, and that much of @value. */
 static __always_inline __u64 share_of(__u64 part, __u64 whole)
 {
@@ -118,8 +132,8 @@ static __always_inline bool read_value(void *map, struct bpf_perf_event_value *l
 }
 
 /* Adds what is new since @last, @elapsed ago, to three words. Returns whether it still counts. */
-static __noinline bool read_event(void *map, struct bpf_perf_event_value *last, __u64 *words,
-				  __u64 elapsed)
+static __always_inline bool read_event(void *map, struct bpf_perf_event_value *last, __u64 *words,
+				       __u64 elapsed)
 {
 	return count_lacks_read_value ? read_count(map, last, words, elapsed) :
 					read_value(map, last, words);

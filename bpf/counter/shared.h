@@ -2,14 +2,27 @@
 #ifndef BPF_COUNTER_SHARED_H
 #define BPF_COUNTER_SHARED_H
 
+#include <stdbool.h>
+
 #include "counts/notes.h"
 
-#define COUNT_IGNORED_BITS 12
+#define COUNT_IGNORED_SLOTS 4096
+
+static inline __u32 count_hash(__u64 number)
+{
+	return number * 0x9e3779b97f4a7c15ULL >> 40;
+}
 
 /* Where a cgroup that no row covers is listed. A collision costs time, and no count. */
 static inline __u32 count_ignored_slot(__u64 id)
 {
-	return id * 0x9e3779b97f4a7c15ULL >> (64 - COUNT_IGNORED_BITS);
+	return count_hash(id) % COUNT_IGNORED_SLOTS;
+}
+
+/* The ledger's seats lie in rows, one for each CPU in even epochs and one in odd ones. */
+static inline __u32 count_seat_row(__u32 cpu, bool odd)
+{
+	return 2 * cpu + odd;
 }
 
 /* The arguments of the program that ends the running slice on one CPU. */

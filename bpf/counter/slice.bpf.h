@@ -51,100 +51,55 @@ struct cpu {
 
 const volatile bool count_by_task;
 const volatile __u32 count_nr_pmu_events;
-const volatile __u64 count_crowded_at;
-__u64 count_entries;
-char count_blank[sizeof(struct count_task) + COUNT_MAX_WORDS * sizeof(__u64)];
+/* If only PMU events are counted, the first one's enabled time saves reading the clock. */
+const volatile bool count_time_from_pmu;
 
-/*
- * The key includes the CPU, so adding needs no atomics. It also includes the
- * epoch, so user space can take the entries of the last one while we go on.
- */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__uint(max_entries, 1);
-	__uint(key_size, sizeof(struct count_owner));
-	__uint(value_size, sizeof(count_blank));
-} sbmon_count_ledger SEC(".maps");
+static __always_inline bool same_owner(const struct count_owner *one,
+				       const struct count_owner *other)
+{
+	return one->flags == other->flags && one->cgroup == other->cgroup &&
+	       (!count_by_task || (one->thread == other->thread && one->born == other->born));
+}
 
 static __always_inline __u32 nr_words(void)
 {
 	return COUNT_WORDS(count_nr_pmu_events);
 }
 
-/* Not inlined, as the verifier would go through all the slots at each call. */
 static __noinline void read_events(struct cpu *cpu, __u64 elapsed)
 {
-#define READ_EVENT(slot)                                                            \
-	if (count_nr_pmu_events <= slot)                                            \
-		return;                                                             \
-	cpu->advanced |= (__u32)read_event(&sbmon_pmu_##slot, &cpu->readings[slot], \
-					   &cpu->words[COUNT_WORDS(slot)], elapsed) \
-			 << slot;
-	FOR_EACH_SLOT(READ_EVENT)
+	for (__u32 slot = 0; slot < count_nr_pmu_events; slot++) {
+		__u32 alive = read_event(map_of(slot), &cpu->readings[slot],
+					 &cpu->words[COUNT_WORDS(slot)], elapsed);
+
+		cpu->advanced |= alive << slot;
+	}
 }
 
 /* Brings the time and the PMU events in the words up to date. */
 static __always_inline void read_clocks(struct cpu *cpu)
 {
-	__u64 now = bpf_ktime_get_ns(), elapsed = now - cpu->since;
+	__u64 now = count_time_from_pmu ? cpu->since : bpf_ktime_get_ns();
+	__u64 elapsed = now - cpu->since;
 
 	cpu->words[WORD_TIME] += elapsed;
 	cpu->since = now;
 	if (count_nr_pmu_events)
 		read_events(cpu, elapsed);
+	if (count_time_from_pmu)
+		cpu->words[WORD_TIME] = cpu->words[WORD_PMU + 1];
 }
 
-static __always_inline void *open_entry(void *ctx, const struct count_owner *key)
+/* When the clocks were read, just now. */
+static __always_inline __u64 time_read(const struct cpu *cpu)
 {
-	struct note_prefix prefix;
-
-	if (bpf_map_update_elem(&sbmon_count_ledger, key, count_blank, BPF_NOEXIST))
-		return NULL;
-	if (__sync_fetch_and_add(&count_entries, 1) == count_crowded_at)
-		write_note(ctx, &prefix, NOTE_COUNT_CROWDED, 0);
-	return bpf_map_lookup_elem(&sbmon_count_ledger, key);
+	return count_time_from_pmu ? bpf_ktime_get_ns() : cpu->since;
 }
 
-static __always_inline void name_entry(struct count_task *entry, const struct cpu *cpu)
+static __always_inline void clear_words(struct cpu *cpu)
 {
-	struct task_struct *task = cpu->task;
-	struct task_struct___count *thread = (void *)task,
-				   *leader = (void *)BPF_CORE_READ(task, group_leader);
-
-	*entry = cpu->identity;
-	entry->named = cpu->since;
-	bpf_core_read(entry->comm, sizeof(entry->comm), &thread->comm);
-	bpf_core_read(entry->process_comm, sizeof(entry->process_comm), &leader->comm);
-}
-
-static __always_inline void charge_inline(void *ctx, struct cpu *cpu, const __u64 *words)
-{
-	struct count_owner key = cpu->owner;
-	void *entry;
-
-	if (!(key.flags & OWNER_COUNTED))
-		return;
-	key.cpu = bpf_get_smp_processor_id();
-	key.flags |= cpu->epoch & 1 ? OWNER_ODD_EPOCH : 0;
-	entry = bpf_map_lookup_elem(&sbmon_count_ledger, &key) ?: open_entry(ctx, &key);
-	if (!entry) {
-		count_loss(key.cgroup && !count_by_task ? SBMON_LOSS_CGROUPS : SBMON_LOSS_TASKS);
-		return;
-	}
-	if (count_by_task) {
-		name_entry(entry, cpu);
-		entry += sizeof(struct count_task);
-	}
 	for (__u32 i = 0; i < nr_words(); i++)
-		((__u64 *)entry)[i] += words[i];
-}
-
-/* For the rare paths. Where returns are guarded against speculation, a call is too dear for the
- * usual one. */
-static __noinline void charge(void *ctx, struct cpu *cpu, const __u64 *words)
-{
-	charge_inline(ctx, cpu, words);
+		cpu->words[i] = 0;
 }
 
 static __always_inline __u64 less_by(__u64 value, __u64 amount)
@@ -162,7 +117,7 @@ __noinline int count_take_part(struct cpu *cpu, const struct move *move, bool sw
 
 	if (!cpu || !move)
 		return 0;
-	time = less_by(cpu->words[WORD_TIME], less_by(cpu->since, move->time));
+	time = less_by(cpu->words[WORD_TIME], less_by(time_read(cpu), move->time));
 	share = share_of(time, cpu->words[WORD_TIME]);
 	cpu->part[WORD_TIME] = time;
 	cpu->part[WORD_SWITCHES] = less_by(cpu->words[WORD_SWITCHES], switched);

@@ -81,7 +81,7 @@ static __noinline void replay_arrival(void *ctx, struct cpu *cpu, bool leaving)
 
 	read_clocks(cpu);
 	/* The idle task keeps no run time, and is nearly sure to have had most of it. */
-	arrival.time = task->pid ? less_by(cpu->since, ran) : 0;
+	arrival.time = task->pid ? less_by(time_read(cpu), ran) : 0;
 	cpu->words[WORD_SWITCHES]++;
 	count_take_part(cpu, &arrival, false);
 	charge(ctx, cpu, cpu->part);

@@ -37,7 +37,7 @@ static __always_inline int filter_root(struct task_struct *task)
 
 	if (!filter_by_task)
 		return 0;
-	member = bpf_task_storage_get(&sbmon_members, task, NULL, 0);
+	member = find_storage(&sbmon_members, task);
 	return member && !(member->flags & FILTER_AWAITS_EXEC) ? member->root : 0;
 }
 

@@ -45,6 +45,12 @@ static __always_inline long write_note(void *ctx, struct note_prefix *prefix, __
 		write_note(ctx, &note_.prefix, kind, sizeof(type)); \
 	})
 
+/* Most tasks have no storage at all, and a load costs far less than the call. */
+static __always_inline void *find_storage(void *map, struct task_struct *task)
+{
+	return task->bpf_storage ? bpf_task_storage_get(map, task, NULL, 0) : NULL;
+}
+
 /* The thread's number in the monitor's pid namespace; 0 if it has none there. */
 static inline int task_tid(struct task_struct *task)
 {

@@ -91,6 +91,7 @@ struct task_struct {
 	struct signal_struct *signal;
 	struct mm_struct *mm;
 	struct css_set *cgroups;
+	struct bpf_local_storage *bpf_storage;
 } __kernel_type;
 
 struct linux_binprm {

@@ -55,7 +55,7 @@ struct {
 
 static __always_inline struct thread *find_thread(struct task_struct *task)
 {
-	return bpf_task_storage_get(&sbmon_offcpu_threads, task, NULL, 0);
+	return find_storage(&sbmon_offcpu_threads, task);
 }
 
 static __always_inline bool is_blocked(const struct thread *thread)
