@@ -172,7 +172,9 @@ static int counting_prepare(struct sbmon *mon, void *self)
 		return fail(
 			-EINVAL,
 			"rows for each target need tasks as the target: name a process or a command");
-	error = plan_open(plan, target) ?: lifecycle_use(mon) ?: object_use(mon, PREFIX, &skeleton);
+	error = plan_open(plan, target) ?: object_use(mon, PREFIX, &skeleton);
+	if (!error && (by_cgroup || by_task))
+		error = lifecycle_use(mon);
 	if (error)
 		return error;
 	skeleton->rodata->count_by_cgroup = by_cgroup;

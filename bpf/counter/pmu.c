@@ -41,7 +41,7 @@ static int explain(int error, const struct named_event *event)
 	if (error == -EACCES || error == -EPERM)
 		return fail(
 			error,
-			"no permission to count '%s' on every CPU: run as root, or with CAP_PERFMON and a kernel.perf_event_paranoid of 2 or less",
+			"no permission to count '%s' on every CPU: run as root, or with CAP_BPF and CAP_PERFMON and kernel.perf_event_paranoid below 3",
 			event->name);
 	return fail(error, "cannot count '%s': %m", event->name);
 }

@@ -118,7 +118,7 @@ int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleto
 	return 0;
 }
 
-static int explain_load(int error)
+static int explain_load(struct sbmon *mon, int error)
 {
 	if (access(KERNEL_TYPES, F_OK))
 		return fail(-ENOTSUP,
@@ -127,9 +127,8 @@ static int explain_load(int error)
 	if (error == -ENOMEM)
 		return fail_no_memory();
 	if (error == -EPERM)
-		return fail(
-			error,
-			"no permission to load BPF programs: run as root, or with CAP_BPF and CAP_PERFMON");
+		return fail(error, "no permission to load BPF programs: run as root, or with %s",
+			    live_needed_capabilities(mon));
 	set_error(error,
 		  "the kernel refuses the BPF programs: %m (%s): Linux 6.1 or later is needed",
 		  muted_warning());
@@ -218,7 +217,7 @@ int object_load(struct sbmon *mon)
 	if (object->is_loaded)
 		return 0;
 	if (object->refusal)
-		return explain_load(object->refusal);
+		return explain_load(mon, object->refusal);
 
 	if (check_descriptors(live_proc_fd(mon), count_descriptors(object->skeleton)))
 		return -EMFILE;
@@ -229,7 +228,7 @@ int object_load(struct sbmon *mon)
 	unmute_libbpf();
 	object->load_ended = live_now(mon);
 	if (object->refusal)
-		return explain_load(object->refusal);
+		return explain_load(mon, object->refusal);
 	object->is_loaded = true;
 	return list_programs(object) ?: connect_rings(mon, object);
 }
