@@ -8,8 +8,12 @@ $(BENCH_PROGRAMS): %: %.o $(O)/libsbmon.a
 	$(call step,LINK)
 	$(Q)$(LINK) -o $@ $^ $(LIB_LIBS) $(LDLIBS)
 
+$(O)/tests/bench/hot-stack: Documentation/examples/hot-stack.c $(O)/libsbmon.a
+	$(call step,LINK)
+	$(Q)$(LINK) -Icore/include -o $@ $^ $(LIB_LIBS) $(LDLIBS)
+
 .PHONY: bench soak bench-programs
-bench-programs: $(BENCH_PROGRAMS) $(O)/sbmon
+bench-programs: $(BENCH_PROGRAMS) $(O)/sbmon $(O)/tests/bench/hot-stack
 bench: bench-deps
 	$(Q)$(MAKE) $(JOBS) bench-programs perf
 	$(Q)BUILD=$(abspath $(O)) PERF=$(abspath $(PERF_6_12)) tests/bench/run $(SUITES)

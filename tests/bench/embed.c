@@ -4,9 +4,15 @@
  *   embed latency        ms from a program's load to its callback, 99th percentile
  *   embed stop           ms for sbmon_stop(), the longest of 20
  *   embed idle           wake-ups a second
+ *   embed flush          microseconds for sbmon_flush(); this and the next are medians
+ *   embed subscribe      the same to subscribe and unsubscribe during a run
+ *   embed tick CGROUPS   the same for a reading of each cgroup in the list
+ *   embed find           the same for sbmon_find_task()
+ *   embed read FILE...   the same to read all the files, as a program without sbmon would
  *   embed deliver FILE   millions of records a second that reach a callback
  */
-#include <sbmon/sbmon.h>
+#include <fcntl.h>
+#include <sbmon/count.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -15,6 +21,8 @@
 
 #define LOADS 1000
 #define STOPS 20
+#define CALLS 101
+#define LOOK_UPS 1000
 #define IDLE_SECONDS 10
 #define EVERYTHING (SBMON_BPF_EVENTS | SBMON_TASK_EVENTS | SBMON_CGROUP_EVENTS)
 
@@ -102,6 +110,73 @@ static double deliver(const char *file)
 	return (double)events * 1e3 / (double)(now_ns() - began);
 }
 
+/* The median microseconds of a statement. */
+#define TIME_CALLS(statement)                                   \
+	({                                                      \
+		for (int call = 0; call < CALLS; call++) {      \
+			delays[call] = now_ns();                \
+			statement;                              \
+			delays[call] = now_ns() - delays[call]; \
+		}                                               \
+		percentile(delays, CALLS, 50) / 1e3;            \
+	})
+
+static double flush(void)
+{
+	struct sbmon *mon = start(NULL, EVERYTHING, count);
+
+	return TIME_CALLS(check(sbmon_flush(mon)));
+}
+
+static double subscribe(void)
+{
+	struct sbmon *mon = start(NULL, EVERYTHING, count);
+
+	return TIME_CALLS(
+		check(sbmon_unsubscribe(mon, sbmon_subscribe(mon, SBMON_FORK, count, NULL))));
+}
+
+static double tick(const char *cgroups)
+{
+	struct sbmon_count_opts opts = { .size = sizeof(opts),
+					 .events = "cpu-clock",
+					 .rows = SBMON_ROW_CGROUP,
+					 .cgroups = cgroups };
+	struct sbmon *mon;
+
+	check(sbmon_new(&mon, NULL));
+	check(sbmon_count(mon, &opts));
+	check(sbmon_subscribe(mon, SBMON_COUNTS, count, NULL));
+	check(sbmon_start(mon));
+	return TIME_CALLS(check(sbmon_tick(mon)));
+}
+
+static void look_up(struct sbmon *mon, pid_t pid)
+{
+	for (int i = 0; i < LOOK_UPS; i++)
+		check(sbmon_find_task(mon, pid) ? 0 : -1);
+}
+
+static double find(void)
+{
+	struct sbmon *mon = start(NULL, EVERYTHING, count);
+
+	check(sbmon_stop(mon));
+	return TIME_CALLS(look_up(mon, getpid())) / LOOK_UPS;
+}
+
+static void read_files(char **paths)
+{
+	char text[4096];
+
+	for (; *paths; paths++) {
+		int fd = open(*paths, O_RDONLY);
+
+		check((int)read(fd, text, sizeof(text)));
+		close(fd);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
@@ -113,6 +188,16 @@ int main(int argc, char **argv)
 		figure = stop();
 	else if (!strcmp(mode, "idle"))
 		figure = idle();
+	else if (!strcmp(mode, "flush"))
+		figure = flush();
+	else if (!strcmp(mode, "subscribe"))
+		figure = subscribe();
+	else if (!strcmp(mode, "tick") && argc > 2)
+		figure = tick(argv[2]);
+	else if (!strcmp(mode, "find"))
+		figure = find();
+	else if (!strcmp(mode, "read"))
+		figure = TIME_CALLS(read_files(argv + 2));
 	else if (!strcmp(mode, "deliver") && argc > 2)
 		figure = deliver(argv[2]);
 	printf("%.3f\n", figure);

@@ -39,10 +39,16 @@ bound 'ten times as many' times "$(calc "$(scrape_ms) / $small")" '<=' 10
 stop_helpers
 remove_cgroups
 
+rival '`bpftool feature probe`' 3 bpftool feature probe
+duel '`doctor`' 2 3 "$sbmon" doctor
+
 hold programs 5000
-timed 5 bpftool prog list
-theirs=$cpu
-timed 1 "$sbmon" top -n 1
-first=$cpu
-timed 1 "$sbmon" top -n 11
-row '`top`, 5,000 programs: CPU for a refresh' ms "$(calc "($cpu - $first) / 10")" '`bpftool prog list`' "$theirs" 2
+rival '`bpftool prog list`' 5 bpftool prog list
+for format in -b -j; do
+	timed 1 "$sbmon" top $format -d 0.2 -n 1
+	first=$cpu
+	timed 1 "$sbmon" top $format -d 0.2 -n 21 --save top.data
+	row "\`top $format\`, 5,000 programs: CPU for a refresh" ms "$(calc "($cpu - $first) / 20")" "$peer" "$peer_cpu" 2
+	timed 3 "$sbmon" top $format --input top.data
+	row 'the same, replayed' ms "$(calc "$cpu / 21")" "$peer" "$peer_cpu" 2
+done

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * usage: load threads N    creates and joins N threads, one after the other
- *        load churn N      loads and closes a BPF program every N microseconds
- *        load sleepers N   these three print a line when they are ready, and
- *        load programs N   then hold that many threads, that many programs, or
- *        load empty 1      an empty program on sched_switch, until killed
+ *        load loads N      loads and closes N BPF programs
+ *        load churn N      does that for ever, every N microseconds
+ *        load sleepers N   these two print a line when they are ready, and then
+ *        load programs N   hold that many threads or programs until killed
  */
-#include <bpf/bpf.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -32,15 +32,6 @@ static int make_thread(bool for_ever)
 	       (!for_ever && pthread_join(thread, NULL));
 }
 
-static int attach_empty(void)
-{
-	const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
-					 { .code = BPF_JMP | BPF_EXIT } };
-	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "empty", "GPL", code, 2, NULL);
-
-	return fd < 0 || bpf_raw_tracepoint_open("sched_switch", fd) < 0;
-}
-
 static int make_one(const char *what, long number)
 {
 	char name[16];
@@ -48,7 +39,9 @@ static int make_one(const char *what, long number)
 	snprintf(name, sizeof(name), "held_%u", (unsigned int)number);
 	if (!strcmp(what, "programs"))
 		return prog_load(name) < 0;
-	return strcmp(what, "empty") ? make_thread(!strcmp(what, "sleepers")) : attach_empty();
+	if (!strcmp(what, "loads"))
+		return close(prog_load(name));
+	return make_thread(!strcmp(what, "sleepers"));
 }
 
 int main(int argc, char **argv)
@@ -69,7 +62,7 @@ int main(int argc, char **argv)
 			perror(argv[1]);
 			return 1;
 		}
-	if (!strcmp(argv[1], "threads"))
+	if (!strcmp(argv[1], "threads") || !strcmp(argv[1], "loads"))
 		return 0;
 	puts("ready");
 	fflush(stdout);

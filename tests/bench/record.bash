@@ -11,15 +11,25 @@ bcc_off_cpu() {
 	stop_helpers
 }
 
-race unobserved perf_off_cpu our_off_cpu bcc_off_cpu
+three_programs() {
+	local hooks=sched_switch:clock,sched_wakeup:clock
+
+	! grep -qa btf_trace_sched_exit_tp /sys/kernel/btf/vmlinux || hooks+=,sched_exit_tp:nothing
+	"$bin/floor" $hooks "$bin/pingpong"
+}
+stack_program() { "$bin/floor" sched_switch:stack "$bin/pingpong"; }
+
+race unobserved perf_off_cpu our_off_cpu bcc_off_cpu three_programs stack_program
 peer='`perf record --off-cpu`'
 row 'added to a switch' ns "${added[our_off_cpu]}" "$peer" "${added[perf_off_cpu]}" 4
 row 'the same' ns "${added[our_off_cpu]}" '`offcputime`' "${added[bcc_off_cpu]}" 8
+figure 'floor: the same tracepoints and readings of the clock, and nothing else' ns "${added[three_programs]}"
+figure "floor: a program that walks the kernel's stack at each switch" ns "${added[stack_program]}"
 
-rest=1.2 timed 5 "$PERF" record --off-cpu -e dummy -- true
-start=$wall
-rest=1.2 timed 5 "$sbmon" record --off-cpu -e dummy -- true
-row 'start and stop' ms "$wall" "$peer" "$start" 3
+rest=1.2 rival "$peer" 5 "$PERF" record --off-cpu -e dummy -- true
+rest=1.2 duel 'start and stop' 3 5 "$sbmon" record --off-cpu -e dummy -- true
+rest=1.2 rival '`perf record -g`' 3 "$PERF" record -g -- true
+rest=1.2 duel 'start and stop, on-CPU' 2 3 "$sbmon" record -g -- true
 
 # footprint TOOL PID: the resident megabytes of a recorder, plus those of its BPF maps.
 footprint() {
@@ -35,6 +45,7 @@ footprint() {
 	wait $recorder || true
 }
 
+peer='`perf record --off-cpu`'
 hold sleepers 1
 few=$(footprint "$sbmon" "${helpers[-1]}")
 row 'memory and maps, a small target' MB "$few" "$peer" "$(footprint "$PERF" "${helpers[-1]}")" 3
@@ -43,14 +54,9 @@ many=$(footprint "$sbmon" "${helpers[-1]}")
 bound "the same for each of 10,000 threads ($(printf %.0f "$many") MB)" KB "$(calc "($many - $few) * 1024 / 10000")" '<' 16
 stop_helpers
 
-build_a_while() {
-	timeout 20 sh -c "while make -B -j$(nproc) -C '$tree' O='$work/build'; do :; done" || true
-}
-beside build_a_while "$PERF" record -a -g -e cpu-clock -F $((50000 / $(nproc))) -m 16M
-samples=$("$sbmon" replay --summary -j perf.data | jq .records.SAMPLE)
-timed 1 "$PERF" report --stdio
-theirs=$wall
-for format in text folded json svg pprof; do
-	timed 3 "$sbmon" report --format $format
-	row "report on $samples samples of a build: $format" ms "$wall" '`perf report --stdio`' "$theirs" 3
-done
+# Only with "dwarf" does perf get whole stacks from programs without frame pointers.
+build_once() { make -B -j"$(nproc)" -C "$tree" O="$work/build" "$work/build/library.o"; }
+beside build_once "$PERF" record -a --call-graph dwarf -e cpu-clock -F 999
+theirs=$cpu
+beside build_once "$sbmon" record -a -g -e cpu-clock -F 999
+row 'on-CPU stacks of a build: CPU' ms "$cpu" '`perf record --call-graph dwarf`' "$theirs" 2

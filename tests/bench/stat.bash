@@ -9,19 +9,20 @@ perf_tsc() { "$PERF" stat -e msr/tsc/ -- "$bin/pingpong"; }
 our_tsc() { "$sbmon" stat -e msr/tsc/ -- "$bin/pingpong"; }
 # The target is another process; the command only sets the duration.
 our_bystander() { "$sbmon" stat -e $events -p "${helpers[0]}" -- "$bin/pingpong"; }
-empty_program() {
-	helpers=()
-	hold empty 1
-	unobserved
-	stop_helpers
-}
+our_processes() { "$sbmon" stat -e $events --per-process -- "$bin/pingpong"; }
+empty_program() { "$bin/floor" sched_switch:nothing "$bin/pingpong"; }
+clock_program() { "$bin/floor" sched_switch:clock "$bin/pingpong"; }
+tsc_program() { "$bin/floor" sched_switch:tsc "$bin/pingpong"; }
 
 start_helper sleep 3600
-race unobserved perf_tree our_tree perf_tsc our_tsc our_bystander empty_program
+race unobserved perf_tree our_tree perf_tsc our_tsc our_bystander our_processes {empty,clock,tsc}_program
 row 'added to a switch: a process tree' ns "${added[our_tree]}" '`perf stat`' "${added[perf_tree]}" 3
 row 'the same with `msr/tsc/`' ns "${added[our_tsc]}" '`perf stat`' "${added[perf_tsc]}" 2
+row 'the same with a row for each process' ns "${added[our_processes]}" '`perf stat`, with one row' "${added[perf_tree]}" 2
 bound "added to other tasks, beyond an empty program's ${added[empty_program]} ns" ns \
 	$((added[our_bystander] - added[empty_program])) '<=' 50
+figure 'floor: a program that reads the clock at each switch' ns "${added[clock_program]}"
+figure 'floor: one that reads `msr/tsc/`' ns "${added[tsc_program]}"
 stop_helpers
 
 pair=("$mount/$cgroup/g1" "$mount/$cgroup/g2")
@@ -41,12 +42,21 @@ row 'the same with `msr/tsc/`' ns "${added[our_cgroups]}" "$peer" "${added[perf_
 events=task-clock,cs,faults
 
 make_cgroups 1000
-rest=1.2 timed 5 "$PERF" stat -a --bpf-counters -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
-start=$wall
-rest=1.2 timed 5 "$sbmon" stat -a -e $events --for-each-cgroup "$cgroup/.*" -o /dev/null -- true
-row 'start and stop, 1,000 cgroups' ms "$wall" "$peer" "$start" 3
+each=(-a -e "$events" --for-each-cgroup "$cgroup/.*" -o /dev/null)
+rest=1.2 rival "$peer" 5 "$PERF" stat --bpf-counters "${each[@]}" -- true
+rest=1.2 duel 'start and stop, 1,000 cgroups' 3 5 "$sbmon" stat "${each[@]}" -- true
+
+declare -A formats=([table]=--no-scale [CSV]='-x,' [JSON]=-j)
+for format in table CSV JSON; do
+	intervals=("${each[@]}" "${formats[$format]}" -I 100 --interval-count 20)
+	rival "$peer" 1 "$PERF" stat --bpf-counters "${intervals[@]}"
+	timed 1 "$sbmon" stat "${intervals[@]}"
+	row "20 intervals of 1,000 cgroups as $format: CPU" ms "$cpu" "$peer" "$peer_cpu" 2
+done
 
 make_cgroups 10000
+rest=1.2 rival "$peer" 1 "$PERF" stat --bpf-counters "${each[@]}" -- true
+rest=1.2 duel 'start and stop, 10,000 cgroups' 2 3 "$sbmon" stat "${each[@]}" -- true
 deep=$(printf '/d%.0s' {1..18})
 pair=("${pair[0]}$deep" "${pair[1]}$deep")
 mkdir -p "${pair[@]}"
@@ -56,7 +66,18 @@ remove_cgroups
 # The kernel frees cgroups in the background.
 sleep 5
 
-rest=1.2 timed 5 "$PERF" stat -- true
-start=$wall
-rest=1.2 timed 5 "$sbmon" stat -- true
-row '`stat -- true`' ms "$wall" '`perf stat`' "$start" 1
+rest=1.2 rival '`perf stat`' 9 "$PERF" stat -- true
+rest=1.2 duel '`stat -- true`' 1 9 "$sbmon" stat -- true
+rest=1.2 timed 9 "$bin/floor" sched_switch:nothing true
+figure 'floor: `true` under one empty program' ms "$wall"
+
+for count in 1 1000; do
+	intervals=(-a -A -e "$events" -I 10 -- sleep "$(calc "$count / 100")")
+	"$sbmon" stat --save own.data "${intervals[@]}" 2>>log &
+	"$PERF" stat record -o perf.data "${intervals[@]}" 2>>log
+	wait $!
+	for format in table CSV JSON; do
+		rival '`perf stat report`' 11 "$PERF" stat "${formats[$format]}" report
+		duel "replay $count intervals as $format" 2 11 "$sbmon" stat "${formats[$format]}" --input own.data
+	done
+done

@@ -1,22 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154,SC2016 # "run" sets the variables, and backticks are Markdown
 
-start_and_stop() {
-	local theirs
+rival '`perf record -a -e dummy`' 3 "$PERF" record -a -e dummy -- true
+duel 'start and stop' 20 11 "$sbmon" -a --bpf-events -- true
+rest=0.2 duel 'the same with tasks and cgroups' 2 11 "$sbmon" -a -- true
+hold programs 5000
+rival "$peer" 3 "$PERF" record -a -e dummy -- true
+duel 'start and stop, 5,000 programs' 10 11 "$sbmon" -a --bpf-events -- true
+rival '`bpftool prog list`' 11 bpftool prog list
+duel 'the same' 1 11 "$sbmon" -a --bpf-events -- true
+stop_helpers
 
-	timed 3 "$PERF" record -a -e dummy -- true
-	theirs=$wall
-	timed 11 "$sbmon" -a --bpf-events -- true
-	row "start and stop$1" ms "$wall" '`perf record -a -e dummy`' "$theirs" "$2"
+run_programs() { seq 5000 | xargs -n 1 true; }
+churn_cgroups() {
+	make_cgroups 10000
+	remove_cgroups
 }
 
-start_and_stop '' 20
-hold programs 5000
-start_and_stop ', 5,000 programs' 10
-ours=$wall
-timed 11 bpftool prog list
-row 'the same' ms "$ours" '`bpftool prog list`' "$wall" 1
-stop_helpers
+# event_rows WHAT WORKLOAD OPTION...: perf has to record, and then to print.
+event_rows() {
+	local what=$1 workload=$2 theirs
+
+	shift 2
+	beside "$workload" "$PERF" record -B -N -a -e dummy --all-cgroups
+	theirs=$cpu
+	timed 1 "$PERF" script --show-{task,bpf,cgroup}-events
+	theirs=$(calc "$theirs + $cpu")
+	settle=0.3 beside "$workload" "$sbmon" -a "$@"
+	row "$what as text: CPU" ms "$cpu" '`perf record -B -N`, `script`' "$theirs" 2
+	settle=0.3 beside "$workload" "$sbmon" -a -j "$@"
+	row "$what as JSON: CPU" ms "$cpu" '`perf record -B -N`, `script`' "$theirs" 2
+}
+
+event_rows '20,000 short-lived programs' "$bin/load loads 20000" --bpf-events
+event_rows '10,000 cgroups' churn_cgroups --cgroups
+event_rows '5,000 commands with arguments' run_programs --tasks --args
+event_rows '5,000 threads' "$bin/load threads 5000" --tasks
 
 storm="$bin/load threads 500000"
 beside "$storm" forkstat -e all
@@ -47,11 +66,7 @@ bound 'the same: lost or out of order' lines "$(check_storm '[:,]' 4)" == 0
 beside "$storm" "$sbmon" -a -q --bpf-events --save storm.data
 row '500,000 threads saved: CPU' ms "$cpu" '`perf record`' "$perf_cpu" 2
 row 'the same' ms "$cpu" '`perf record -B -N`' "$lean_cpu" 2
+timed 3 dd if=storm.data of=copy.data bs=1M
+figure 'floor: writing that file with `dd`' ms "$cpu"
 "$sbmon" replay --tasks storm.data >out
 bound 'the same: lost or out of order' lines "$(check_storm ' ' 1)" == 0
-
-bound 'load to callback, 99th percentile' ms "$("$bin/embed" latency)" '<' 5
-bound 'nothing happening' 'wake-ups/s' "$("$bin/embed" idle)" '<=' 1
-bound 'stop, longest of 20' ms "$("$bin/embed" stop)" '<' 10
-start_helper "$bin/load" threads 100000000
-bound 'the same under a flood, drain included' ms "$("$bin/embed" stop)" '<' 10
