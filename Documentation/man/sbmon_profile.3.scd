@@ -2,7 +2,7 @@ sbmon_profile(3)
 
 # NAME
 
-sbmon_profile, sbmon_sample_state, sbmon_sample_waker, sbmon_frame_mark - sample where threads run and wait
+sbmon_profile, sbmon_sample_state, sbmon_sample_waker - sample where threads run and wait
 
 # SYNOPSIS
 
@@ -12,7 +12,6 @@ sbmon_profile, sbmon_sample_state, sbmon_sample_waker, sbmon_frame_mark - sample
 int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts);
 enum sbmon_state sbmon_sample_state(const struct sbmon_sample *sample);
 const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon);
-const char *sbmon_frame_mark(uint64_t address);
 ```
 
 # DESCRIPTION
@@ -42,8 +41,7 @@ permitted, and so do the callbacks.
 
 The other calls serve a replay too. *sbmon_sample_state*() tells what the thread
 was doing. *sbmon_sample_waker*() is for the callback of a sample, and its
-result lasts until that returns. *sbmon_frame_mark*() names the last entry of a
-call chain that is cut or missing.
+result lasts until that returns.
 
 # RETURN VALUE
 
@@ -51,8 +49,7 @@ call chain that is cut or missing.
 *-ENOENT* for an event that the machine lacks, *-EALREADY* for a second call, or
 *-ENOTSUP* for stacks on another processor than x86-64.
 
-*sbmon_sample_waker*() returns NULL if the waker is unknown, and
-*sbmon_frame_mark*() if _address_ is no mark.
+*sbmon_sample_waker*() returns NULL if the waker is unknown.
 
 # SEE ALSO
 

@@ -113,9 +113,9 @@ void samples_name_marks(struct sbmon *mon)
 				       PERF_RECORD_KSYMBOL_TYPE_OOL, 0 };
 	struct stamp stamp = { .time = live_now(mon), .cpu = CPU_SCANNED };
 
-	for (; sbmon_frame_mark(symbol.address); symbol.address += FRAME_MARK_SIZE)
+	for (; frame_mark(symbol.address); symbol.address += FRAME_MARK_SIZE)
 		live_emit(mon, &stamp, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol),
-			  sbmon_frame_mark(symbol.address));
+			  frame_mark(symbol.address));
 }
 
 static int apply_sample(struct sbmon *mon, const struct evsel *evsel, const struct message *head,

@@ -23,7 +23,7 @@ enum sbmon_state sbmon_sample_state(const struct sbmon_sample *sample)
 	return (enum sbmon_state)sample->address;
 }
 
-const char *sbmon_frame_mark(uint64_t address)
+const char *frame_mark(uint64_t address)
 {
 	switch (address) {
 	case SBMON_FRAME_CUT:

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <sbmon/profile.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "lines.h"
 #include "load.h"
 #include "naming.h"
+#include "profile/profile.h"
 #include "symbols.h"
 #include "util.h"
 
@@ -85,7 +85,7 @@ static int find_name(struct symbols *symbols, const struct place *place, const c
 static int describe(struct symbols *symbols, const struct place *place, struct sbmon_frame *named)
 {
 	const struct binary *binary = place->binary;
-	const char *name = sbmon_frame_mark(place->offset);
+	const char *name = frame_mark(place->offset);
 	int error = binary ? find_name(symbols, place, &name) : 0;
 
 	if (error)

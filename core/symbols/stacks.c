@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <sbmon/profile.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "naming.h"
+#include "profile/profile.h"
 #include "symbols.h"
 #include "util.h"
 
@@ -72,7 +72,7 @@ static int look_up(struct symbols *symbols, const struct address_space *where, u
 			       .kernel = where == &symbols->ksymbols,
 			       .returns = returns };
 
-	if (sbmon_frame_mark(address)) {
+	if (frame_mark(address)) {
 		place = (struct place){ .offset = address };
 	} else if (mapping) {
 		place.binary = mapping->binary;

@@ -90,9 +90,6 @@ enum sbmon_state sbmon_sample_state(const struct sbmon_sample *sample);
 /* For a callback: who ended the wait of the SBMON_SAMPLE in hand. NULL if unknown. */
 const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon);
 
-/* Such as "[cut]" if @address is one of the marks; otherwise NULL. */
-const char *sbmon_frame_mark(uint64_t address);
-
 #ifdef __cplusplus
 }
 #endif
