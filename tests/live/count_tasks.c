@@ -213,16 +213,33 @@ static void threads_and_roots_have_their_rows(void **state)
 	assert_touched(meter_row(meter, SBMON_ROW_ROOT, "second")->total[FAULTS].count, 5000);
 }
 
+static long switches_so_far(const struct child *child)
+{
+	char *voluntary = strstr(read_file(format("/proc/%d/status", child->pid)), "\nvoluntary");
+	char *others;
+
+	assert_non_null(voluntary);
+	others = strchr(voluntary + 1, '\n');
+	assert_non_null(others);
+	return strtol(voluntary + strcspn(voluntary, ":") + 1, NULL, 10) +
+	       strtol(others + strcspn(others, ":") + 1, NULL, 10);
+}
+
+/* A sleep may be over before its switch, so the kernel's count is the truth, and not 200. */
 static void each_sleep_is_a_switch(void **state)
 {
 	struct child *child = waiting_actor("repeat=200 [ sleep=1 ]");
+	long before = switches_so_far(child), all;
 	struct meter *meter =
 		meter_start(TARGET(.pids = PID(child)), COUNT(.events = "task-clock,cs,cs:k"));
+	long after = switches_so_far(child);
 
 	assert_int_equal(child_wait(child), 0);
 	meter_stop(meter);
-	assert_in_range(meter_total(meter, SWITCHES), 200,
-			child->usage.ru_nvcsw + child->usage.ru_nivcsw);
+	all = child->usage.ru_nvcsw + child->usage.ru_nivcsw;
+	assert_true(all > 100);
+	/* rusage may hold the last switch, which perf and we leave out, or miss one before it. */
+	assert_in_range(meter_total(meter, SWITCHES), all - after - 1, all - before + 1);
 	/* The kernel's own event has the switch that begins each slice. */
 	assert_in_range(meter_total(meter, 2), meter_total(meter, SWITCHES) - 1,
 			meter_total(meter, SWITCHES) + 1);
