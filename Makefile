@@ -6,7 +6,8 @@
 #   make check    all tests
 #   make lint     formatting and static checks
 #   make bench    sbmon beside its peers
-#   make install  honours PREFIX and DESTDIR
+#   make install  honours PREFIX, LIBDIR and DESTDIR
+#   make deb      Debian packages, in build/deb
 #
 # KERNEL_SRC names a kernel tree to take libperf from. O moves the output,
 # V=1 shows the commands, WERROR=1 makes warnings errors, and SANITIZE lists
@@ -24,6 +25,8 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 
 CFLAGS ?= -O2 -g
+# objcopy cannot hide symbols in the objects that link-time optimization makes.
+override CFLAGS += -fno-lto
 CLANG ?= clang
 OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config

@@ -45,13 +45,15 @@ The run ends with the command, with the last task of *-p* and *-t*, after
 *-c*, *--count* _N_
 	In place of *-F*: one sample for each _N_ events.
 
-*-g*, *--call-graph* _MODE_
-	Record whole stacks for those samples; *--off-cpu* implies it. perf's modes
-	all mean the same here.
+*-g*
+	Record whole stacks for those samples; *--off-cpu* implies it.
+
+*--call-graph* _MODE_
+	The same as *-g*, whichever of perf's modes is named.
 
 *-o*, *--output* _FILE_
-	The default is *perf.data*, and *-* is standard output. An existing file is
-	kept as _FILE_.old.
+	The default is *perf.data*, and *-* is standard output. The file has mode
+	0600, and an existing one is kept as _FILE_.old.
 
 *-z*, *--compress*
 	Compress the file with zstd.

@@ -59,6 +59,9 @@ The subcommands have pages of their own: *sbmon-replay*(1), *sbmon-stat*(1),
 *--duration* _SECONDS_
 	End the run after this long. It also takes ms, s, m and h.
 
+*-?*, *--help*, *-V*, *--version*
+	Print the options, of a subcommand too, or the version.
+
 # TARGETS
 
 The target is the union of the tasks that are named; *-C* narrows it. Process

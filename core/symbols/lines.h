@@ -14,8 +14,8 @@ struct source_line {
 	uint32_t line;
 };
 
-/* *@lines is NULL if there is no debug information that can be used. Only -ENOMEM is a failure. */
-int lines_open(const struct binary *binary, struct lines **lines);
+/* *@opened is NULL without debug information that can be used. Only -ENOMEM is a failure. */
+int lines_open(const struct binary *binary, struct lines **opened);
 void lines_free(struct lines *lines);
 
 /* Fills in the function at @offset and then those inlined into it. How many, or -ENOMEM. */

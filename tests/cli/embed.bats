@@ -117,3 +117,17 @@ declared_calls() {
 		same "$(./$program)" $'status 1\nown counter counts\nown logger kept, with 0 lines'
 	done
 }
+
+@test "the build hands the usual variables to each compiler and linker" {
+	make -C "$SOURCE" -n O="$PWD/out" CC=/bin/gcc CFLAGS=-my-c CPPFLAGS=-my-cpp LDFLAGS=-my-ld \
+		PREFIX=/my-prefix LIBDIR=/my-lib DESTDIR=/my-stage install | sed -z 's/\\\n//g' >plan
+	grep -E '^/bin/gcc .*\s-c ' plan >compiles
+	grep -E '^/bin/gcc .*\s-o \S*/(sbmon|libsbmon.so\S*) ' plan >links
+	(($(wc -l <compiles) > 100))
+	same "$(wc -l <links)" 2
+	run -1 grep -v -e '-my-cpp .*-my-c ' compiles
+	run -1 grep -v -e '-my-c .*-my-ld ' links
+	run -1 grep -E '^(cc|gcc) ' plan
+	grep -q '^install .* /my-stage/my-lib .*libsbmon.a' plan
+	run -1 grep -vE '\s/my-stage/my-(prefix|lib)' <(grep -E '^(install|ln -sf \S+ /my)' plan)
+}

@@ -4,21 +4,35 @@
 
 load ../support/cli
 
-# Each prints the long options of a subcommand, but for argp's own.
+# Each prints the options of a subcommand, but for argp's own.
 tidy() {
-	grep -oE -e '--[a-z][a-z-]*' | grep -vxE -e '--(help|usage|version)' | sort -u | xargs
+	grep -oP -e '(?<![\w-])(--[a-z][a-z-]*|-[a-zA-Z]\b)' | grep -vxE -e '--(help|usage|version)|-V' |
+		sort -u | xargs
 }
 
-from_help() {
-	ARGP_HELP_FMT=rmargin=500,opt-doc-col=200 sbmon "$1" --help | grep -E '^ {2,6}-' | cut -c -199 | tidy
+long() {
+	tr ' ' '\n' | grep -e ^-- | xargs
 }
 
-from_man() {
+# A line for each option, with its names.
+help_entries() {
+	ARGP_HELP_FMT=rmargin=500,opt-doc-col=200 sbmon "$1" --help | grep -E '^ {2,6}-' | cut -c -199
+}
+
+# An option's entry is a line that starts with it, above an indented one.
+man_entries() {
 	local page=$SOURCE/Documentation/man/sbmon-$1.1.scd
 
 	[[ $1 != watch ]] || page=$SOURCE/Documentation/man/sbmon.1.scd
-	# An option's entry is a line that starts with it, above an indented one.
-	awk '/^\t/ && entry ~ /^\*-/ { print entry } { entry = $0 }' "$page" | tidy
+	awk '/^\t/ && entry ~ /^\*-/ { print entry } { entry = $0 }' "$page" | tr -d '*'
+}
+
+from_help() {
+	help_entries "$1" | tidy
+}
+
+from_man() {
+	man_entries "$1" | tidy
 }
 
 from_bash() {
@@ -37,15 +51,16 @@ from_zsh() {
 }
 
 @test "each option of --help is in a man page, and each in the page is in --help" {
-	local command option shared
+	local command option shared help page
 
 	shared=$(from_man watch)
 	for command in $(subcommands); do
-		for option in $(from_help "$command"); do
-			contains " $command: $(from_man "$command") $shared " " $option "
+		help=$(from_help "$command") page=$(from_man "$command")
+		for option in $help; do
+			contains " $command: $page $shared " " $option "
 		done
-		for option in $(from_man "$command"); do
-			contains " $command: $(from_help "$command") " " $option "
+		for option in $page; do
+			contains " $command: $help " " $option "
 		done
 	done
 }
@@ -56,9 +71,41 @@ from_zsh() {
 	for shell in from_bash from_zsh; do
 		same "$($shell '')" "$(subcommands)"
 		for command in $(subcommands); do
-			same "$($shell "$command" -- | tidy)" "$(from_help "$command")"
+			same "$($shell "$command" -- | tidy)" "$(from_help "$command" | long)"
 		done
 	done
+}
+
+@test "a letter in a man page stands for the same option as in --help" {
+	local command help pair
+
+	for command in $(subcommands); do
+		help=$(help_entries "$command")
+		while read -r pair; do
+			contains "$command: $help" "$pair"
+		done < <(man_entries "$command" | grep -oP -e '(?<![\w-])-\w, --[a-z-]+')
+	done
+}
+
+@test "each command in the manual has only options that exist" {
+	local line command option seen=0
+	local -A known
+
+	for command in $(subcommands); do
+		known[$command]=$(from_help "$command")
+	done
+	# Up to a comment, a pipe or a command to run.
+	# shellcheck disable=SC2016 # backticks are Markdown
+	while read -r line; do
+		command=${line%% *}
+		[[ $command != -* ]] || command=watch
+		for option in $(tidy <<<"$line"); do
+			contains "sbmon $command: ${known[$command]} " " $option "
+			seen=$((seen + 1))
+		done
+	done < <(cat "$SOURCE"/README.md "$SOURCE"/Documentation/{*.md,man/*.scd} |
+		grep -oP '(^|^\$ |`|sudo |[;&|] )sbmon \K[^`#|;&]+' | sed 's/ -- .*//' | sort -u)
+	((seen > 50))
 }
 
 @test "the manual's links lead to files" {

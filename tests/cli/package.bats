@@ -8,7 +8,7 @@ load ../support/cli
 
 	env -u MAKEFLAGS DEBFULLNAME='sbmon' DEBEMAIL=sbmon@sbmon.example \
 		make -C "$SOURCE" O="${O:-build}" deb >log 2>&1 || { tail -n 30 log; false; }
-	lintian --allow-root --fail-on error "$BUILD"/deb/*.changes
+	lintian --allow-root --fail-on error,warning "$BUILD"/deb/*.changes
 	for package in "$BUILD"/deb/*.deb; do
 		dpkg -x "$package" root
 	done

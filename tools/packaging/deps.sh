@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # usage: deps.sh check|install PACKAGE[=command:X|=header:X|=module:X|=file:X]...
+# REMEDY is the make target that installs them.
 set -eu
 
 present() {
@@ -27,7 +28,7 @@ if [ -z "$missing" ]; then
 fi
 if [ "$action" = check ] || [ "$(id -u)" != 0 ]; then
 	echo "Missing, by their Debian names:$missing" >&2
-	echo "Install them, or run: sudo make deps" >&2
+	echo "Install them, or run: sudo make ${REMEDY:-deps}" >&2
 	exit 1
 fi
 

@@ -171,7 +171,7 @@ static const struct argp parser = {
 	.options = option_list,
 	.parser = parse,
 	.args_doc = "[FILE]",
-	.doc = "Shows where the time went, from a recording by sbmon or perf."
+	.doc = "Show where the time went, from a recording by sbmon or perf."
 	       "\vExamples:\n"
 	       "  sbmon report --comm postgres --state blocked\n"
 	       "  sbmon report -i night.data -o flame.svg",

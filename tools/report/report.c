@@ -257,7 +257,7 @@ static void warn_of_binaries(const struct set *unavailable)
 
 		if (!strcmp(path, "[kernel]"))
 			complain(
-				"no names for the kernel: this is not the one that was recorded, or its addresses are hidden");
+				"no names for the kernel: this is not the one that was recorded, or its addresses are hidden; they take CAP_SYSLOG, and kernel.kptr_restrict below 2");
 		else if (!fnmatch("/tmp/perf-*.map", path, 0))
 			complain("no names for JIT code: %s is missing, stale or another user's",
 				 path);
