@@ -78,11 +78,14 @@ static int encode_name(struct named_event *event, const char *devices, char *nam
 	}
 	result = generic_find(event, name);
 	if (result == NOT_FOUND)
-		result = tracepoint_find(event, name);
-	if (result == NOT_FOUND)
 		result = sysfs_find(event, devices, name);
 	if (result == NOT_FOUND)
+		result = tracepoint_find(event, name);
+	/* A vendor's names have colons too, and a user who may not read tracefs can have those. */
+	if (result == NOT_FOUND)
 		result = vendor_find(event, name);
+	else if (result == -EACCES && !vendor_find(event, name))
+		result = 0;
 	return result == NOT_FOUND ? fail_unknown_event(devices, name) : result;
 }
 

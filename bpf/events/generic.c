@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names that mean the same on every machine. */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +10,8 @@
 
 #include "lookup.h"
 #include "util.h"
+
+#define TRACEFS "/sys/kernel/tracing"
 
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
@@ -143,12 +146,25 @@ int tracepoint_find(struct named_event *event, const char *name)
 {
 	const char *colon = strchr(name, ':');
 	char path[PATH_MAX], id[32];
+	int length;
 
 	if (!colon)
 		return NOT_FOUND;
-	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/%.*s/%s/id", (int)(colon - name),
-		 name, colon + 1);
-	if (read_text_at(AT_FDCWD, path, id, sizeof(id)) <= 0)
+	snprintf(path, sizeof(path), TRACEFS "/events/%.*s/%s/id", (int)(colon - name), name,
+		 colon + 1);
+	length = read_text_at(AT_FDCWD, path, id, sizeof(id));
+	/* A few have capitals, so the name is first tried as it was typed. */
+	if (length == -ENOENT) {
+		for (char *at = path; *at; at++)
+			*at = (char)tolower((unsigned char)*at);
+		length = read_text_at(AT_FDCWD, path, id, sizeof(id));
+	}
+	if (length == -EACCES)
+		return fail(length,
+			    "no permission to look '%s' up in " TRACEFS
+			    ": run as root, or with CAP_DAC_READ_SEARCH",
+			    name);
+	if (length <= 0)
 		return NOT_FOUND;
 	event->attr.type = PERF_TYPE_TRACEPOINT;
 	event->attr.config = strtoull(id, NULL, 10);

@@ -26,6 +26,8 @@ int sysfs_find(struct named_event *event, const char *devices, const char *name)
 void sysfs_list(const char *devices, name_visitor visit, void *context);
 
 /* vendor.c: the names in this processor's manual. */
+#define VENDOR_LIBRARY "libpfm.so.4"
+bool vendor_has_names(void);
 int vendor_find(struct named_event *event, const char *name);
 void vendor_list(name_visitor visit, void *context);
 

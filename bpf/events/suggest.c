@@ -75,7 +75,9 @@ int fail_unknown_event(const char *devices, const char *name)
 			-EINVAL,
 			"there is no event '%s': a modifier is made of %s, and a tracepoint needs tracefs at /sys/kernel/tracing",
 			name, EVENT_MODIFIERS);
-	return fail(-EINVAL,
-		    "there is no event '%s': try task-clock, cs, faults, cycles or PMU/EVENT/",
-		    name);
+	return fail(
+		-EINVAL,
+		"there is no event '%s': try task-clock, cs, faults, cycles or PMU/EVENT/%s", name,
+		vendor_has_names() ? "" :
+				     ", or install " VENDOR_LIBRARY " for this processor's own");
 }

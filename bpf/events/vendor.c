@@ -1,24 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libpfm4 knows the names in the processors' manuals. It starts only when one is needed. */
+/*
+ * libpfm4 knows the names in the processors' manuals. It is opened only when one
+ * is needed: to relocate its tables would cost every start time, and 2 MB.
+ */
 #include "lookup.h"
 
 /* After the kernel's header, or it brings a copy of its own. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 
 #include "util.h"
 
-static void initialize(void)
+#define POINTER_TO(function) __typeof__(&(function)) function
+#define FIND(library, function) (libpfm.function = dlsym(library, #function))
+
+/* Written once, and the same for every handle. */
+static struct {
+	POINTER_TO(pfm_initialize);
+	POINTER_TO(pfm_get_os_event_encoding);
+	POINTER_TO(pfm_get_pmu_info);
+	POINTER_TO(pfm_get_event_next);
+	POINTER_TO(pfm_get_event_info);
+	bool found;
+} libpfm;
+
+static void open_libpfm(void)
 {
-	pfm_initialize();
+	void *library = dlopen(VENDOR_LIBRARY, RTLD_NOW);
+
+	libpfm.found = library && FIND(library, pfm_initialize) &&
+		       FIND(library, pfm_get_os_event_encoding) &&
+		       FIND(library, pfm_get_pmu_info) && FIND(library, pfm_get_event_next) &&
+		       FIND(library, pfm_get_event_info);
+	if (libpfm.found)
+		libpfm.pfm_initialize();
 }
 
-static void need_libpfm(void)
+bool vendor_has_names(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, initialize);
+	pthread_once(&once, open_libpfm);
+	return libpfm.found;
 }
 
 int vendor_find(struct named_event *event, const char *name)
@@ -27,9 +52,10 @@ int vendor_find(struct named_event *event, const char *name)
 	pfm_perf_encode_arg_t encoded = { .attr = &attr, .size = sizeof(encoded) };
 	int result;
 
-	need_libpfm();
-	result = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
-					   &encoded);
+	if (!vendor_has_names())
+		return NOT_FOUND;
+	result = libpfm.pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+						  PFM_OS_PERF_EVENT, &encoded);
 	if (result == PFM_ERR_UMASK)
 		return fail(-EINVAL, "the event '%s' needs a unit mask: write %s.MASK", name, name);
 	if (result != PFM_SUCCESS)
@@ -40,18 +66,19 @@ int vendor_find(struct named_event *event, const char *name)
 
 void vendor_list(name_visitor visit, void *context)
 {
-	need_libpfm();
+	if (!vendor_has_names())
+		return;
 	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++) {
 		pfm_pmu_info_t info = { .size = sizeof(info) };
 
 		/* The generic ones are perf's names over again. */
-		if (pfm_get_pmu_info(pmu, &info) || !info.is_present ||
+		if (libpfm.pfm_get_pmu_info(pmu, &info) || !info.is_present ||
 		    info.type != PFM_PMU_TYPE_CORE)
 			continue;
-		for (int i = info.first_event; i >= 0; i = pfm_get_event_next(i)) {
+		for (int i = info.first_event; i >= 0; i = libpfm.pfm_get_event_next(i)) {
 			pfm_event_info_t event = { .size = sizeof(event) };
 
-			if (!pfm_get_event_info(i, PFM_OS_NONE, &event))
+			if (!libpfm.pfm_get_event_info(i, PFM_OS_NONE, &event))
 				visit(event.name, context);
 		}
 	}
