@@ -52,7 +52,7 @@ static int compare_numbers(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void sort_numbers(struct numbers *numbers)
+void numbers_sort(struct numbers *numbers)
 {
 	size_t kept = 0;
 
@@ -65,7 +65,7 @@ static void sort_numbers(struct numbers *numbers)
 	numbers->count = kept + 1;
 }
 
-static int add_range(struct numbers *numbers, long first, long last)
+int numbers_add_range(struct numbers *numbers, long first, long last)
 {
 	if (array_reserve(&numbers->all, &numbers->capacity, numbers->count + last - first + 1,
 			  sizeof(*numbers->all)))
@@ -99,7 +99,7 @@ static int add_pids(const char *item, void *numbers)
 			return fail(-EINVAL,
 				    "'%s' is not a process number: give a list such as 12,34",
 				    item);
-		if (add_range(numbers, pid, pid))
+		if (numbers_add_range(numbers, pid, pid))
 			return -ENOMEM;
 	}
 	return 0;
@@ -121,10 +121,10 @@ static int add_cpus(const char *item, void *context)
 				-EINVAL,
 				"'%s' is not a CPU or a range of CPUs up to %d: give a list such as 0,2-5",
 				item, CPU_MAX);
-		if (add_range(numbers, first, last))
+		if (numbers_add_range(numbers, first, last))
 			return -ENOMEM;
 		if (numbers->count > 2UL * CPU_MAX)
-			sort_numbers(numbers);
+			numbers_sort(numbers);
 	}
 	return 0;
 }
@@ -133,7 +133,7 @@ int numbers_parse_pids(struct numbers *numbers, const char *list)
 {
 	int error = list_split(list, add_pids, numbers);
 
-	sort_numbers(numbers);
+	numbers_sort(numbers);
 	return error;
 }
 
@@ -141,7 +141,7 @@ int numbers_parse_cpus(struct numbers *numbers, const char *list)
 {
 	int error = list_split(list, add_cpus, numbers);
 
-	sort_numbers(numbers);
+	numbers_sort(numbers);
 	return error;
 }
 

@@ -22,6 +22,9 @@ struct numbers {
 /* Both add to @numbers, and take NULL as an empty list. */
 int numbers_parse_pids(struct numbers *numbers, const char *list);
 int numbers_parse_cpus(struct numbers *numbers, const char *list);
+/* Adding leaves them out of order until they are sorted. */
+int numbers_add_range(struct numbers *numbers, long first, long last);
+void numbers_sort(struct numbers *numbers);
 bool numbers_has(const struct numbers *numbers, int32_t number);
 void numbers_release(struct numbers *numbers);
 

@@ -48,6 +48,7 @@ enum note_kind {
 	NOTE_FEATURE = 19,
 	NOTE_CGROUP_CREATE = 20, /* never in a dump: it becomes the record whose body it has */
 	NOTE_CGROUP_CHILD = 21,
+	NOTE_BORN_AS = 22, /* never in a dump: it becomes the COMM record whose body it has */
 };
 
 /* What a BPF program puts before a body. */
@@ -118,9 +119,15 @@ struct note_status {
 	__s32 status;
 };
 
-/* /proc shows the note's task in this cgroup. */
+/* /proc shows the note's task in this cgroup; empty if it could not tell. */
 struct note_placement {
 	char path[1];
+};
+
+/* A new task that does not bear its parent's name. */
+struct note_born_as {
+	__s32 pid, tid;
+	char comm[16];
 };
 
 #define NOTE_MOVE_PROCESS 1 /* with all its threads */
@@ -133,7 +140,7 @@ struct note_cgroup_move {
 	__u32 reserved;
 };
 
-/* A creation whose path is too long for the tracepoint. */
+/* A creation whose path is too long for the tracepoint, or not of our cgroup namespace. */
 struct note_cgroup_child {
 	__u64 id, parent;
 	char name[];

@@ -10,11 +10,11 @@
 
 static int parse_lists(struct target *target, const struct sbmon_target *spec)
 {
-	int error = numbers_parse_pids(&target->pids, spec->pids)	  ?:
-			    numbers_parse_pids(&target->tids, spec->tids) ?:
-			    numbers_parse_cpus(&target->cpus, spec->cpus) ?:
-			    patterns_parse_cgroups(&target->cgroups, spec->cgroups);
+	int error = numbers_parse_pids(&target->pids, spec->pids);
 
+	error = error ?: numbers_parse_pids(&target->tids, spec->tids);
+	error = error ?: numbers_parse_cpus(&target->cpus, spec->cpus);
+	error = error ?: patterns_parse_cgroups(&target->cgroups, spec->cgroups);
 	if (!error && spec->comm && *spec->comm)
 		error = patterns_add(&target->comm, spec->comm);
 	if (error)

@@ -30,6 +30,12 @@ static inline bool target_has_tasks(const struct target *target)
 	       target->command_pid;
 }
 
+/* Whether it names tasks by number alone, so that it can run out of members. */
+static inline bool target_is_numbers(const struct target *target)
+{
+	return target_has_tasks(target) && !target->comm.count && !target->cgroups.count;
+}
+
 /* Whether it covers every task, on the CPUs that it covers. */
 static inline bool target_is_all(const struct target *target)
 {

@@ -36,15 +36,9 @@ void set_error(int error, const char *format, ...)
 	memcpy(last_error, line, strlen(line) + 1);
 }
 
-int copy_opts(void *ours, size_t our_size, const void *theirs)
+int copy_sized(void *ours, size_t our_size, const void *theirs, size_t size)
 {
-	size_t size;
-
 	memset(ours, 0, our_size);
-	if (!theirs)
-		return 0;
-
-	size = *(const size_t *)theirs;
 	if (size < sizeof(size) || size > OPTS_MAX_SIZE)
 		return fail(-EINVAL, "an option struct has the size %zu: set .size with sizeof",
 			    size);
@@ -53,6 +47,14 @@ int copy_opts(void *ours, size_t our_size, const void *theirs)
 			return fail(-E2BIG, "an option is newer than libsbmon %s: upgrade it",
 				    SBMON_VERSION);
 	memcpy(ours, theirs, size < our_size ? size : our_size);
+	return 0;
+}
+
+int copy_opts(void *ours, size_t our_size, const void *theirs)
+{
+	if (theirs)
+		return copy_sized(ours, our_size, theirs, *(const size_t *)theirs);
+	memset(ours, 0, our_size);
 	return 0;
 }
 
@@ -109,6 +111,16 @@ int read_text_at(int directory, const char *path, char *text, size_t size)
 		text[length] = '\0';
 	close(fd);
 	return length;
+}
+
+DIR *open_directory_at(int directory, const char *path)
+{
+	int fd = openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *opened = fd < 0 ? NULL : fdopendir(fd);
+
+	if (!opened)
+		close_fd(&fd);
+	return opened;
 }
 
 void copy_comm(char *to, const char *from, size_t from_size)

@@ -2,7 +2,9 @@
 #ifndef CORE_UTIL_H
 #define CORE_UTIL_H
 
+#include <dirent.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,8 +31,17 @@ void set_error(int error, const char *format, ...) __attribute__((format(printf,
 
 #define fail_no_memory() fail(-ENOMEM, "out of memory")
 
+/* Whether a failure with this negative errno is for want of something that may come back. */
+static inline bool is_shortage(int error)
+{
+	return error == -ENOMEM || error == -EMFILE || error == -ENFILE;
+}
+
 /* Copies a caller's size-prefixed struct, of any release, into ours. NULL gives zeros. */
 int copy_opts(void *ours, size_t our_size, const void *theirs);
+
+/* The same for a struct that tells its size in another way. */
+int copy_sized(void *ours, size_t our_size, const void *theirs, size_t size);
 
 /* Makes room for @needed items in the array that @array points to. */
 int array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size);
@@ -43,6 +54,9 @@ int check_descriptors(int any, size_t count);
 
 /* Reads a small file as a string, cut to fit. Returns its length, or a negative errno. */
 int read_text_at(int directory, const char *path, char *text, size_t size);
+
+/* NULL, with errno set, on failure. */
+DIR *open_directory_at(int directory, const char *path);
 
 /* Copies a task's name from a field that may lack its NUL. */
 void copy_comm(char *to, const char *from, size_t from_size);

@@ -5,6 +5,12 @@
 char LICENSE[] __weak SEC("license") = "GPL";
 
 const volatile bool life_with_args;
+/* The kernel's paths are not ours then, but a parent's id is. */
+const volatile bool life_in_cgroup_namespace;
+
+struct task_struct___life {
+	char comm[16];
+} __kernel_type;
 
 struct scratch {
 	struct note_prefix prefix;
@@ -80,14 +86,37 @@ static void write_move(void *ctx, struct task_struct *task, __u64 id, __u32 flag
 		   .tid = task_tid(task), .flags = flags);
 }
 
-/* CLONE_INTO_CGROUP moves a task without cgroup_attach_task. */
+static __always_inline bool is_namesake(struct task_struct *one, struct task_struct *other)
+{
+	const __u64 *a = (void *)((struct task_struct___life *)one)->comm;
+	const __u64 *b = (void *)((struct task_struct___life *)other)->comm;
+
+	return a[0] == b[0] && a[1] == b[1];
+}
+
+static void write_name(void *ctx, struct task_struct *task)
+{
+	struct {
+		struct note_prefix prefix;
+		struct note_born_as body;
+	} note = { .body = { .pid = task_pid(task), .tid = task_tid(task) } };
+
+	BPF_CORE_READ_STR_INTO(&note.body.comm, (struct task_struct___life *)task, comm);
+	write_note(ctx, &note.prefix, NOTE_BORN_AS, sizeof(note.body));
+}
+
 SEC("tp_btf/task_newtask")
 int BPF_PROG(sbmon_life_fork, struct task_struct *child)
 {
+	struct task_struct *parent = bpf_get_current_task_btf();
 	__u64 id = task_cgroup_id(child);
 
-	if (id != task_cgroup_id(bpf_get_current_task_btf()))
+	/* CLONE_INTO_CGROUP moves a task without cgroup_attach_task. */
+	if (id != task_cgroup_id(parent))
 		write_move(ctx, child, id, NOTE_MOVE_BIRTH);
+	/* Newer kernels name their own threads as they make them, without a COMM record. */
+	if (!is_namesake(child, parent))
+		write_name(ctx, child);
 	return 0;
 }
 
@@ -123,8 +152,13 @@ int BPF_PROG(sbmon_life_mkdir, struct cgroup *cgroup, const char *path)
 	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &one);
 	__u64 size;
 
-	if (!scratch || !in_our_hierarchy(cgroup) ||
-	    perf_css(cgroup, bpf_core_field_offset(struct cgroup, subsys)))
+	if (!scratch || !in_our_hierarchy(cgroup))
+		return 0;
+	if (life_in_cgroup_namespace) {
+		write_child(ctx, scratch, cgroup);
+		return 0;
+	}
+	if (perf_css(cgroup, bpf_core_field_offset(struct cgroup, subsys)))
 		return 0;
 	scratch->cgroup.id = cgroup->kn->id;
 	size = bpf_probe_read_kernel_str(scratch->cgroup.path, NOTE_CGROUP_PATH_MAX, path);

@@ -24,6 +24,7 @@ int lifecycle_use(struct sbmon *mon)
 	if (error)
 		return error;
 	skeleton->rodata->life_with_args = handle_opts(mon)->flags & SBMON_OPT_ARGS;
+	skeleton->rodata->life_in_cgroup_namespace = live_hierarchy(mon)->in_namespace;
 	bpf_program__set_autoload(skeleton->progs.sbmon_life_v1_rename, live_hierarchy(mon)->id);
 	lifecycle->used = true;
 	return 0;

@@ -19,6 +19,7 @@
 struct programs {
 	struct details details;
 	struct images images;
+	bool unlisted;
 };
 
 /* Load times are on the clock that runs on during a suspend. */
@@ -110,6 +111,24 @@ static void emit_existing(struct sbmon *mon, const struct stamp *stamp,
 	live_emit(mon, stamp, PERF_RECORD_BPF_EVENT, 0, &load, sizeof(load), NULL);
 }
 
+/* A run that only counts has no use for them, and there may be thousands. */
+static bool needs_list(const struct sbmon *mon)
+{
+	uint32_t wanted = handle_wanted(mon);
+
+	return !(wanted & SBMON_COUNTS) ||
+	       wanted & (SBMON_BPF_EVENTS | SBMON_BPF_USAGE | SBMON_RECORD | SBMON_SAMPLE);
+}
+
+static int programs_subscribed(struct sbmon *mon, void *self)
+{
+	const struct programs *programs = self;
+
+	if (programs->unlisted && needs_list(mon))
+		live_rescan(mon);
+	return 0;
+}
+
 static int programs_scan(struct sbmon *mon, void *self, uint64_t time)
 {
 	struct stamp stamp = { .time = time, .cpu = CPU_SCANNED };
@@ -119,6 +138,11 @@ static int programs_scan(struct sbmon *mon, void *self, uint64_t time)
 	uint32_t id = 0;
 	int error;
 
+	programs->unlisted = !needs_list(mon);
+	if (programs->unlisted) {
+		live_scan_lacks_progs(mon);
+		return 0;
+	}
 	while (!(error = bpf_prog_get_next_id(id, &id))) {
 		error = fetch(mon, programs, &stamp, id);
 		if (!error)
@@ -138,7 +162,9 @@ static int programs_scan(struct sbmon *mon, void *self, uint64_t time)
 
 static const struct feature_ops programs_ops = {
 	.scan = programs_scan,
+	.subscribed = programs_subscribed,
 	.peek_type = PERF_RECORD_BPF_EVENT,
+	.peek_is_urgent = true,
 	.peek = programs_peek,
 	.release = free,
 };

@@ -90,7 +90,9 @@ static const char *kind_name(uint32_t kind)
 		return "socket";
 	if (kind == TIE_TAIL_CALL)
 		return "tail_call";
-	return index < ARRAY_SIZE(newer) ? newer[index] : libbpf_bpf_link_type_str(kind) ?: "link";
+	if (index < ARRAY_SIZE(newer))
+		return newer[index];
+	return libbpf_bpf_link_type_str(kind) ?: "link";
 }
 
 static int visit_tie(const void *item, void *context)
@@ -133,19 +135,14 @@ static void ask_cgroups(struct sbmon *mon, uint64_t hooks)
 {
 	const struct hierarchy *hierarchy = live_hierarchy(mon);
 	const struct sbmon_cgroup *cgroup = NULL;
-	size_t skipped;
 
-	if (!hooks || hierarchy->id || hierarchy->fd < 0)
+	if (!hooks || hierarchy->id)
 		return;
-	skipped = strlen(hierarchy->root);
 	while ((cgroup = sbmon_next_cgroup(mon, cgroup))) {
-		const char *rest;
+		const char *way = *cgroup->path ? hierarchy_way_to(hierarchy, cgroup->path) : NULL;
 
-		if (!*cgroup->path || strncmp(cgroup->path, hierarchy->root, skipped) != 0)
-			continue;
-		rest = cgroup->path + skipped;
-		if (!*rest || *rest == '/')
-			ask_cgroup(mon, cgroup->path, *rest && rest[1] ? rest + 1 : ".", hooks);
+		if (way)
+			ask_cgroup(mon, cgroup->path, way, hooks);
 	}
 }
 

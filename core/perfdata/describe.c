@@ -63,9 +63,10 @@ static int add_attr(struct description *description, const char *entry, size_t s
 
 	size -= sizeof(section);
 	memcpy(&section, entry + size, sizeof(section));
-	error = load(window, section, "ids of an event", &ids)		     ?:
-			evsels_add(description->evsels, entry, size, &evsel) ?:
-			add_ids(description, evsel,
+	error = load(window, section, "ids of an event", &ids);
+	error = error ?: evsels_add(description->evsels, entry, size, &evsel);
+	if (!error)
+		error = add_ids(description, evsel,
 				(struct cursor){ .at = ids, .left = section.size });
 	free(ids);
 	return error;
@@ -193,14 +194,15 @@ static int describe_attr(struct description *description, struct cursor cursor)
 	struct cursor start = cursor;
 	struct evsel *evsel;
 	uint32_t size;
+	int error;
 
 	take_u32(&start);
 	size = take_u32(&start) ?: PERF_ATTR_SIZE_VER0;
 	start = cursor;
 	if (size < PERF_ATTR_SIZE_VER0 || !take(&cursor, size, 1))
 		return fail(-EBADMSG, "an ATTR record is malformed");
-	return evsels_add(description->evsels, start.at, size, &evsel) ?:
-		       add_ids(description, evsel, cursor);
+	error = evsels_add(description->evsels, start.at, size, &evsel);
+	return error ?: add_ids(description, evsel, cursor);
 }
 
 static int describe_update(struct description *description, struct cursor cursor)

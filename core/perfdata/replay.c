@@ -16,9 +16,9 @@ static int apply(const struct perf_event_header *header, void *context)
 {
 	struct replay *replay = context;
 	struct record record;
+	int error = record_decode(&replay->state->evsels, header, &record);
 
-	return record_decode(&replay->state->evsels, header, &record) ?:
-		       state_apply(replay->state, &record);
+	return error ?: state_apply(replay->state, &record);
 }
 
 /* perf empties each ring once a round, so nothing to come is older than the last round's end. */
@@ -55,8 +55,7 @@ static int start(struct replay *replay, const struct record *first)
 	evsels->own = first->note == NOTE_BEGIN;
 	if (!evsels->own)
 		return describe_build_ids(&replay->reader.description, apply, replay);
-	/* The live run has left out the samples that were not of the target. The first event has
-	 * none. */
+	/* The live run has kept only the target's samples. The first event has none. */
 	for (size_t i = 1; i < evsels->count; i++)
 		evsels->all[i]->synthetic = true;
 	return 0;
@@ -75,9 +74,11 @@ static int visit(const struct perf_event_header *header, void *context)
 		return error;
 	if (!replay->started)
 		error = start(replay, &record);
-	return error				 ?:
-		       replay->state->evsels.own ? state_apply(replay->state, &record) :
-						   hold(replay, &record);
+	if (error)
+		return error;
+	if (replay->state->evsels.own)
+		return state_apply(replay->state, &record);
+	return hold(replay, &record);
 }
 
 void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats)

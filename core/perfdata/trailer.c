@@ -44,6 +44,9 @@ void put_attr(FILE *to, const struct evsel *evsel)
 
 	_Static_assert(sizeof(attr) >= DUMP_ATTR_SIZE, "the kernel headers are too old");
 	attr.size = DUMP_ATTR_SIZE;
+	/* perf refuses a file that has a tracepoint but not the formats of tracefs. */
+	if (attr.type == PERF_TYPE_TRACEPOINT)
+		attr.type = PERF_TYPE_RAW;
 	fwrite(&attr, DUMP_ATTR_SIZE, 1, to);
 }
 
@@ -137,9 +140,10 @@ int trailer_write(const struct trailer *trailer, int fd, struct file_header *hea
 		sections[i].offset = offset;
 
 	error = fclose(to) ? -ENOMEM : write_all(fd, sections, count * sizeof(*sections), NULL);
-	for (int bit = 0; !error && bit < FEATURE_BITS_USED; bit++)
-		error = write_all(fd, texts + ends[bit], ends[bit + 1] - ends[bit], NULL) ?:
-				copy_spool(&trailer->spools[bit], fd);
+	for (int bit = 0; !error && bit < FEATURE_BITS_USED; bit++) {
+		error = write_all(fd, texts + ends[bit], ends[bit + 1] - ends[bit], NULL);
+		error = error ?: copy_spool(&trailer->spools[bit], fd);
+	}
 	free(texts);
 	header->features[0] = error ? 0 : bits;
 	return error;

@@ -111,10 +111,15 @@ int writer_add(struct writer *writer, const struct perf_event_header *header)
 							    sizeof(round_end) };
 	const struct note *note = header->type == RECORD_NOTE ? (const void *)header : NULL;
 
-	if (note && note->kind == NOTE_FEATURE)
-		return writer->seekable ? explain(writer, trailer_add_piece(&writer->trailer,
-									    writer->path, note)) :
-					  0;
+	if (note && note->kind == NOTE_FEATURE) {
+		if (!writer->seekable)
+			return 0;
+		return explain(writer, trailer_add_piece(&writer->trailer, writer->path, note));
+	}
+	/* Without it, a file whose disk filled at once would pass for one that is whole and empty.
+	 */
+	if (note && note->kind == NOTE_BEGIN)
+		return append(writer, header) ?: writer_flush(writer);
 	if (note && note->kind == NOTE_CLOCK && !writer->trailer.clock.version)
 		writer->trailer.clock = (struct feature_clock){
 			.version = 1,
@@ -258,10 +263,10 @@ int writer_close(struct writer *writer)
 {
 	int error = writer->failed ? 0 : writer_flush(writer);
 
-	if (!writer->failed && writer->seekable)
-		error = explain(writer,
-				trailer_write(&writer->trailer, writer->fd, &writer->header) ?:
-					update_header(writer));
+	if (!writer->failed && writer->seekable) {
+		error = trailer_write(&writer->trailer, writer->fd, &writer->header);
+		error = explain(writer, error ?: update_header(writer));
+	}
 	if (writer->fd >= 0 && close(writer->fd) && !writer->failed)
 		error = explain(writer, -errno);
 	trailer_release(&writer->trailer);

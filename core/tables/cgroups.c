@@ -176,13 +176,15 @@ int cgroups_create_child(struct state *state, const struct record *record)
 	const char *name = record_string(record, sizeof(*note));
 	const struct cgroup *parent = cgroups_find(&state->cgroups, note->parent);
 	char path[PATH_MAX];
+	const char *folder;
 
 	if (!name)
 		return record_malformed(record);
 	/* Its parent is outside our namespace, or a scan will bring both. */
 	if (!parent || !parent->has_path)
 		return 0;
-	if (snprintf(path, sizeof(path), "%s/%s", parent->public.path, name) < PATH_MAX)
+	folder = strcmp(parent->public.path, "/") ? parent->public.path : "";
+	if (snprintf(path, sizeof(path), "%s/%s", folder, name) < PATH_MAX)
 		return create(state, record, note->id, path);
 	state_emit_lost(state, SBMON_LOSS_CGROUPS, 1);
 	return 0;

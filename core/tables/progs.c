@@ -149,7 +149,6 @@ static void take_details(struct progs *progs, struct prog *prog)
 	prog->public.load_ns = details->load_ns;
 	prog->public.type = details->type;
 	prog->public.xlated_size = details->xlated_size;
-	prog->public.jited_size = details->jited_size;
 	prog->public.map_ids = details->map_ids;
 	prog->public.nr_maps = details->nr_maps;
 }

@@ -15,7 +15,7 @@ struct task *tasks_add(struct tasks *tasks, struct task *leader, int32_t tid)
 	task->public = (struct sbmon_task){ .pid = leader ? leader->public.pid : tid, .tid = tid };
 	task->process = (struct process){ .status = -1 };
 	task->leader = leader ?: task;
-	task->scan = 0;
+	task->born_by = task->scan = 0;
 	task->announced = task->inherits = false;
 
 	hash_add(tasks->by_tid, public.tid, task);

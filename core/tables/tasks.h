@@ -26,6 +26,7 @@ struct task {
 	struct sbmon_task public;
 	struct task *leader;
 	struct task *prev, *next; /* in the leader's threads; prev is NULL once it has exited */
+	uint64_t born_by;	  /* a task with its number that is younger is another */
 	uint32_t scan;		  /* the last one that it is known to have lived through */
 	bool announced;
 	bool inherits; /* what it creates joins the target */
@@ -49,6 +50,11 @@ static inline struct task *task_of(const struct sbmon_task *public)
 static inline bool task_has_exited(const struct task *task)
 {
 	return !task->prev;
+}
+
+static inline bool task_is_only_thread(const struct task *task)
+{
+	return task->prev == task;
 }
 
 /* This finds a leader that has exited, too. */

@@ -45,6 +45,15 @@ uint64_t live_boot_now(const struct sbmon *mon)
 	return read_clock(CLOCK_BOOTTIME) - live_of(mon)->boot_shift;
 }
 
+uint64_t clock_from_boot(const struct live *live, uint64_t boot_time)
+{
+	/* In this order, a delay between the two readings makes the result early. */
+	int64_t now = (int64_t)live_now(live->source.mon);
+	uint64_t age = read_clock(CLOCK_BOOTTIME) - boot_time;
+
+	return age < (uint64_t)now ? now - age : 0;
+}
+
 void clock_note_changes(struct live *live, uint64_t time)
 {
 	struct sbmon *mon = live->source.mon;

@@ -72,7 +72,6 @@ int live_collect(struct sbmon *mon)
 static void after_release(struct live *live)
 {
 	const struct state *state = live->state;
-	const struct target *target = &state->target;
 	uint64_t unqueued = live->unqueued;
 
 	if (unqueued) {
@@ -85,8 +84,8 @@ static void after_release(struct live *live)
 		live_rescan(live->source.mon);
 
 	/* After a loss, members may be missing from the table until the scan. */
-	if (target_has_tasks(target) && !target->comm.count && !target->cgroups.count &&
-	    !live->command.argv && !state->tasks.nr_members && !state->scanning && !live->scan_due)
+	if (target_is_numbers(&state->target) && !live->command.argv && !state->tasks.nr_members &&
+	    !state->scanning && !live->scan_due)
 		sbmon_request_stop(live->source.mon);
 }
 
@@ -141,8 +140,8 @@ static int pause_if_flooded(struct live *live)
 	struct pace *pace = &live->pace;
 	uint64_t now, elapsed;
 
-	/* A feature that peeks is racing against something, and must not be kept waiting. */
-	if (live->batch.peeked)
+	/* A feature is racing against something, and must not be kept waiting. */
+	if (live->batch.urgent)
 		pace->wakeups = 0;
 	if (++pace->wakeups < FLOOD_WAKEUPS || pace->pause_us ||
 	    live->rings.size < PAUSE_MIN_RING || handle_opts(live->source.mon)->latency_ms)
@@ -168,7 +167,7 @@ static int pause_again(struct live *live)
 	else if (batch->fullest < live->rings.size / 8 && pace->pause_us < PAUSE_MAX_US)
 		pace->pause_us *= 2;
 
-	if (pace->pause_us >= PAUSE_MIN_US && !batch->peeked &&
+	if (pace->pause_us >= PAUSE_MIN_US && !batch->urgent &&
 	    batch->records * 4 * FLOOD_GAP_US >= pace->pause_us) {
 		live_set_timer(live, TIMER_DRAIN, pace->pause_us);
 		return 0;
@@ -188,16 +187,13 @@ void drain_on_wakeup(evutil_socket_t fd, short what, void *context)
 {
 	struct live *live = context;
 	eventfd_t count;
-	int error;
 
 	if (fd == live->wake_fd)
 		eventfd_read(fd, &count);
 	/* A set-uid exec takes a command's events away, and their rings are then ready for ever. */
 	else if (live->rings.per_task && has_hung_up(fd))
 		event_del(event_base_get_running_event(handle_base(live->source.mon)));
-	error = live_drain(live->source.mon) ?: pause_if_flooded(live);
-	if (error)
-		handle_fail(live->source.mon, error);
+	live_end_if(live, live_drain(live->source.mon) ?: pause_if_flooded(live));
 }
 
 void drain_on_timer(evutil_socket_t fd, short what, void *context)
@@ -211,6 +207,5 @@ void drain_on_timer(evutil_socket_t fd, short what, void *context)
 	error = live_drain(live->source.mon);
 	if (!error && live->pace.pause_us)
 		error = pause_again(live);
-	if (error)
-		handle_fail(live->source.mon, error);
+	live_end_if(live, error);
 }

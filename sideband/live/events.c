@@ -18,11 +18,9 @@ void events_make_live(struct perf_event_attr *attr)
 int live_add_event(struct sbmon *mon, const char *name, const struct perf_event_attr *attr,
 		   bool synthetic, struct evsel **added)
 {
-	struct perf_event_attr ours = {};
-	size_t size = attr->size ?: sizeof(ours);
+	struct perf_event_attr ours = *attr;
 	int error;
 
-	memcpy(&ours, attr, size < sizeof(ours) ? size : sizeof(ours));
 	if (ours.sample_type & PERF_SAMPLE_READ || ours.write_backward || ours.inherit)
 		return fail(
 			-EINVAL,
@@ -47,12 +45,15 @@ int sbmon_add_event(struct sbmon *mon, const char *name, const struct perf_event
 	struct subscription subscription = { .mask = SBMON_SAMPLE,
 					     .callback = callback,
 					     .context = context };
+	struct perf_event_attr ours;
 	struct evsel *evsel;
 	int error = handle_configurable(mon, __func__);
 
 	if (!error && (!name || !attr || !callback))
 		error = fail(-EINVAL, "an event needs a name, an attr and a callback");
-	error = error ?: live_add_event(mon, name, attr, false, &evsel);
+	/* The kernel reads a size of 0 in the same way. */
+	error = error ?: copy_sized(&ours, sizeof(ours), attr, attr->size ?: PERF_ATTR_SIZE_VER0);
+	error = error ?: live_add_event(mon, name, &ours, false, &evsel);
 	if (error)
 		return error;
 	subscription.only = &evsel->public;
@@ -72,11 +73,12 @@ int events_declare(struct live *live)
 					.bpf_event = 1,
 					.cgroup = 1 };
 	struct evsel *evsel;
+	int error;
 
 	events_make_live(&attr);
 	live->state->evsels.own = true;
-	return evsels_add(&live->state->evsels, &attr, sizeof(attr), &evsel) ?:
-		       evsel_set_name(evsel, "dummy", sizeof("dummy"));
+	error = evsels_add(&live->state->evsels, &attr, sizeof(attr), &evsel);
+	return error ?: evsel_set_name(evsel, "dummy", sizeof("dummy"));
 }
 
 void live_want_mappings(struct sbmon *mon, bool build_ids)

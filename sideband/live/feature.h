@@ -40,6 +40,7 @@ struct feature_ops {
 	 * samples or notes. What it emits at their time goes before them.
 	 */
 	uint32_t peek_type;
+	bool peek_is_urgent; /* such a record ends the pauses that a flood brings */
 	int (*peek)(struct sbmon *mon, void *self, const struct record *record);
 	/* The rings have just been emptied: emit what a buffer of your own holds. */
 	int (*gather)(struct sbmon *mon, void *self);
@@ -117,7 +118,7 @@ void live_lacks_bpf(struct sbmon *mon);
 /* For scan: the programs could not be listed, so the table must keep what it has. */
 void live_scan_lacks_progs(struct sbmon *mon);
 
-/* Tells the table what /proc says of this thread's cgroup, as of the stamp's time. */
+/* Tells the table what /proc says of this thread's cgroup, or that it cannot say. */
 void live_note_placement(struct sbmon *mon, const struct stamp *stamp);
 
 /* Asks for a new scan, soon. */

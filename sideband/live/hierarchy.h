@@ -3,6 +3,7 @@
 #ifndef SIDEBAND_LIVE_HIERARCHY_H
 #define SIDEBAND_LIVE_HIERARCHY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct hierarchy {
@@ -12,6 +13,7 @@ struct hierarchy {
 	char *root;  /* the cgroup that it shows; "" for the hierarchy's root */
 	/* Our cgroup namespace's root, as the kernel names it; NULL while that is unknown. */
 	char *namespace_root;
+	bool in_namespace;
 };
 
 int hierarchy_open(struct hierarchy *hierarchy, int proc_fd);
@@ -20,20 +22,22 @@ void hierarchy_close(struct hierarchy *hierarchy);
 /* Finds our line in the text of a /proc/PID/cgroup, and returns its path; NULL if none. */
 const char *hierarchy_find_path(const struct hierarchy *hierarchy, char *text);
 
+/* The way from the mount to the cgroup at @path; NULL if it does not show there. */
+const char *hierarchy_way_to(const struct hierarchy *hierarchy, const char *path);
+
 /* 0 if there is no such cgroup. */
 uint64_t hierarchy_find_id(const struct hierarchy *hierarchy, const char *path);
 
 /* The kernel's records ignore cgroup namespaces. Returns our name for a new cgroup, or NULL. */
 const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path);
 
-/* Mounts a file system nowhere; it goes with the descriptor that this returns. */
-int mount_detached(const char *type);
+/*
+ * Mounts a file system nowhere; it goes with the descriptor that this returns.
+ * @flags is a list with commas, which is used up, or NULL.
+ */
+int mount_detached(const char *type, char *flags);
 
-/* See live_resolve_cgroups(). */
-int hierarchy_resolve(const struct hierarchy *hierarchy, const char *list, char **resolved);
-
-/* Visits each cgroup, parents first. Returns how many it could not reach, or an error. */
-int hierarchy_walk(const struct hierarchy *hierarchy,
-		   void (*visit)(uint64_t id, const char *path, void *context), void *context);
+/* What follows the folder @prefix in @path; NULL if it lies elsewhere. */
+const char *path_beneath(const char *path, const char *prefix);
 
 #endif

@@ -69,9 +69,8 @@ static int retire(struct live *live, struct rings *old)
 
 	hand_over(live, old);
 	live->rings = *old;
-	error = rings_enable(old, false)	       ?:
-			live_collect(live->source.mon) ?:
-			rings_report_losses(live, live_now(live->source.mon));
+	error = rings_enable(old, false) ?: live_collect(live->source.mon);
+	error = error ?: rings_report_losses(live, live_now(live->source.mon));
 	live->rings = present;
 	return error;
 }
@@ -105,13 +104,10 @@ static void on_uevent(evutil_socket_t fd, short what, void *live)
 {
 	char start[sizeof(ONLINE_UEVENT) - 1];
 	ssize_t size = recv(fd, start, sizeof(start), 0);
-	int error = 0;
+	bool overflowed = size < 0 && errno == ENOBUFS;
 
-	if (size < 0 ? errno == ENOBUFS :
-		       size == sizeof(start) && !memcmp(start, ONLINE_UEVENT, size))
-		error = hotplug_check(live);
-	if (error)
-		handle_fail(((struct live *)live)->source.mon, error);
+	if (overflowed || (size == sizeof(start) && !memcmp(start, ONLINE_UEVENT, size)))
+		live_end_if(live, hotplug_check(live));
 }
 
 /* This only shortens the gap. A container gets no uevents, and a resume sends none. */

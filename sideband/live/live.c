@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The course of a live run: its start, its timers and its end. */
+/* The course of a live run: its start and its end. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,8 +7,6 @@
 #include <sys/eventfd.h>
 
 #include "live.h"
-
-#define CHECK_PERIOD_US 2000000
 
 static struct live *live_of_source(struct source *source)
 {
@@ -49,107 +47,17 @@ const struct hierarchy *live_hierarchy(const struct sbmon *mon)
 	return &live_of(mon)->hierarchy;
 }
 
-void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us)
-{
-	struct timeval delay = { (time_t)(delay_us / 1000000), (suseconds_t)(delay_us % 1000000) };
-
-	if (!live->timers[timer])
-		return;
-	if (!delay_us)
-		event_active(live->timers[timer], EV_TIMEOUT, 0);
-	else if (event_add(live->timers[timer], &delay))
-		handle_fail(live->source.mon, fail_no_memory());
-}
-
-static int check(struct live *live)
-{
-	uint64_t now = live_now(live->source.mon);
-
-	clock_note_changes(live, now);
-	return rings_report_losses(live, now) ?: call_features(live, check);
-}
-
 static int live_flush(struct source *source)
 {
 	struct live *live = live_of_source(source);
-	int error = check(live) ?: live_drain(source->mon);
+	int error = live_check(live) ?: live_drain(source->mon);
 
 	return !error && live->scan_due ? scan(live) : error;
 }
 
-static int live_tick(struct source *source)
+static int tick(struct source *source)
 {
-	struct live *live = live_of_source(source);
-	struct sbmon *mon = source->mon;
-	int error = check(live) ?: live_drain(mon) ?: call_features(live, tick);
-
-	live_note(mon, NULL, NOTE_TICK, NULL, 0);
-	return error ?: live_drain(mon);
-}
-
-static void end_if(struct live *live, int error)
-{
-	if (error)
-		handle_fail(live->source.mon, error);
-}
-
-static void on_check(evutil_socket_t fd, short what, void *live)
-{
-	end_if(live, hotplug_check(live) ?: check(live));
-}
-
-static void on_scan(evutil_socket_t fd, short what, void *context)
-{
-	struct live *live = context;
-
-	end_if(live, live->scan_due ? scan(live) : 0);
-}
-
-static void on_tick(evutil_socket_t fd, short what, void *context)
-{
-	struct live *live = context;
-
-	end_if(live, live_tick(&live->source));
-}
-
-static void on_end(evutil_socket_t fd, short what, void *context)
-{
-	struct live *live = context;
-
-	sbmon_request_stop(live->source.mon);
-}
-
-static int make_timers(struct live *live)
-{
-	static const struct {
-		event_callback_fn callback;
-		short flags;
-	} kinds[TIMERS] = {
-		[TIMER_DRAIN] = { drain_on_timer, 0 }, [TIMER_CHECK] = { on_check, EV_PERSIST },
-		[TIMER_SCAN] = { on_scan, 0 },	       [TIMER_TICK] = { on_tick, EV_PERSIST },
-		[TIMER_DURATION] = { on_end, 0 },
-	};
-	struct event_base *base = handle_base(live->source.mon);
-
-	for (int i = 0; i < TIMERS; i++) {
-		live->timers[i] = event_new(base, -1, kinds[i].flags, kinds[i].callback, live);
-		if (!live->timers[i])
-			return fail_no_memory();
-	}
-	live->woken = event_new(base, live->wake_fd, EV_READ | EV_PERSIST, drain_on_wakeup, live);
-	return !live->woken || event_add(live->woken, NULL) ? fail_no_memory() : 0;
-}
-
-static void start_timers(struct live *live)
-{
-	const struct sbmon_opts *opts = handle_opts(live->source.mon);
-
-	live_set_timer(live, TIMER_DRAIN, 0);
-	live_set_timer(live, TIMER_CHECK, CHECK_PERIOD_US);
-	if (opts->interval_ms)
-		live_set_timer(live, TIMER_TICK, opts->interval_ms * 1000ULL);
-	if (opts->duration_ms)
-		live_set_timer(live, TIMER_DURATION, opts->duration_ms * 1000);
+	return live_tick(live_of_source(source));
 }
 
 static int live_prepare(struct source *source)
@@ -185,41 +93,41 @@ static void note_beginning(struct live *live)
 		live_note(mon, &stamp, NOTE_TARGET, live->target, live->target_size);
 }
 
-static int run_command(struct live *live)
+static int set_up(struct live *live)
 {
-	if (!live->command.argv)
-		return 0;
-	live->command_ended = event_new(handle_base(live->source.mon), live->command.pidfd, EV_READ,
-					on_end, live);
-	if (!live->command_ended || event_add(live->command_ended, NULL))
-		return fail_no_memory();
-	return command_execute(&live->command);
+	int error = timers_make(live);
+
+	error = error ?: call_features(live, prepare);
+	error = error ?: call_features(live, load);
+	error = error ?: hotplug_listen(live);
+	return error ?: rings_open(live);
+}
+
+/* First listen, then look: what happens in between is seen twice, and not missed. */
+static int seed(struct live *live)
+{
+	int error = call_features(live, start);
+
+	error = error ?: rings_poll(live, true);
+	error = error ?: rings_enable(&live->rings, true);
+	error = error ?: scan(live);
+	return error ?: handle_open_error(live->source.mon);
 }
 
 static int live_open(struct source *source)
 {
 	struct live *live = live_of_source(source);
-	int error = make_timers(live)			 ?:
-			    call_features(live, prepare) ?:
-			    call_features(live, load)	 ?:
-			    hotplug_listen(live)	 ?:
-							   rings_open(live);
+	int error = set_up(live);
 
 	if (error)
 		return error;
 	note_beginning(live);
-	/* First listen, then look: what happens in between is seen twice, and not missed. */
-	error = call_features(live, start)		 ?:
-			rings_poll(live, true)		 ?:
-			rings_enable(&live->rings, true) ?:
-							   scan(live);
-	error = error				       ?:
-			handle_open_error(source->mon) ?:
-			call_features(live, begin)     ?:
-							 run_command(live);
+	error = seed(live) ?: call_features(live, begin);
+	if (!error && live->command.argv)
+		error = timers_await_command(live) ?: command_execute(&live->command);
 	if (error)
 		return error;
-	start_timers(live);
+	timers_start(live);
 	live->opened = true;
 	return 0;
 }
@@ -232,22 +140,14 @@ static int live_subscribed(struct source *source)
 static int finish(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
-	int error = hotplug_check(live)		      ?:
-			    live_drain(mon)	      ?:
-			    call_features(live, stop) ?:
-							rings_enable(&live->rings, false);
+	int error = hotplug_check(live) ?: live_drain(mon);
 
+	error = error ?: call_features(live, stop);
+	error = error ?: rings_enable(&live->rings, false);
 	error = error ?: live_flush(&live->source) ?: drain_all(live);
 	error = error ?: call_features(live, finish) ?: drain_all(live);
 	live_note(mon, NULL, NOTE_END, NULL, 0);
 	return error ?: drain_all(live);
-}
-
-static void free_event(struct event **event)
-{
-	if (*event)
-		event_free(*event);
-	*event = NULL;
 }
 
 static void let_go(struct live *live)
@@ -258,10 +158,7 @@ static void let_go(struct live *live)
 		if (feature->ops->release)
 			feature->ops->release(feature->self);
 	}
-	for (int i = 0; i < TIMERS; i++)
-		free_event(&live->timers[i]);
-	free_event(&live->woken);
-	free_event(&live->command_ended);
+	timers_free(live);
 	hotplug_release(live);
 	rings_close(&live->rings);
 }
@@ -298,7 +195,7 @@ static const struct source_ops live_ops = {
 	.open = live_open,
 	.subscribed = live_subscribed,
 	.flush = live_flush,
-	.tick = live_tick,
+	.tick = tick,
 	.close = live_close,
 	.free = live_free,
 };
@@ -319,7 +216,7 @@ int live_source_new(struct sbmon *mon, struct source **source)
 	*source = &live->source;
 	if (live->wake_fd < 0)
 		return fail(-errno, "cannot make an eventfd: %m");
-	error = scan_open_proc(live);
+	error = proc_open(live);
 	if (error)
 		return error;
 	clock_init(live);

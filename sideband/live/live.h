@@ -26,8 +26,7 @@ struct feature {
 struct ring {
 	struct event *readable;
 	uint64_t lost; /* as last reported */
-	/* For a moment an old ring and its successor both listen. Each keeps its side of an
-	 * instant. */
+	/* For a moment a ring and its successor both listen. Each keeps its side of an instant. */
 	uint64_t from, until;
 };
 
@@ -54,7 +53,7 @@ struct pace {
 struct batch {
 	size_t records;
 	size_t fullest; /* bytes, in one ring */
-	bool peeked;
+	bool urgent;
 };
 
 enum timer {
@@ -106,6 +105,13 @@ static inline struct live *live_of(const struct sbmon *mon)
 	return container_of(handle_source(mon), struct live, source);
 }
 
+/* For the loop's callbacks, which have nobody to return an error to. */
+static inline void live_end_if(struct live *live, int error)
+{
+	if (error)
+		handle_fail(live->source.mon, error);
+}
+
 /* Calls one operation of each feature that has it, until one fails. */
 #define call_features(live, operation, ...)                                            \
 	({                                                                             \
@@ -118,8 +124,15 @@ static inline struct live *live_of(const struct sbmon *mon)
 		result_;                                                               \
 	})
 
-/* live.c */
+/* timers.c */
+int timers_make(struct live *live);
+void timers_start(struct live *live);
 void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us);
+/* Ends the run when the command does. */
+int timers_await_command(struct live *live);
+void timers_free(struct live *live);
+int live_check(struct live *live);
+int live_tick(struct live *live);
 
 /* events.c */
 int events_declare(struct live *live);
@@ -147,12 +160,29 @@ void drain_on_wakeup(evutil_socket_t fd, short what, void *context);
 void drain_on_timer(evutil_socket_t fd, short what, void *context);
 int drain_all(struct live *live);
 
-/* scan.c */
-int scan_open_proc(struct live *live);
+/* proc.c. A failure to read a thread sets no error line, as it may go at any time. */
+struct proc_thread {
+	char comm[SBMON_COMM_SIZE];
+	int32_t parent;
+	bool exiting;
+	unsigned long threads; /* of its process */
+	uint64_t birth;	       /* never later than the truth */
+};
+
+int proc_open(struct live *live);
+int proc_read_thread(const struct live *live, int32_t pid, int32_t tid, struct proc_thread *thread);
+/* Returns the number of the thread's process. */
+int proc_find_process(const struct live *live, int32_t tid);
+void proc_note_cgroup(struct live *live, const struct stamp *stamp);
+
+/* scan.c and scan_cgroups.c */
 int scan(struct live *live);
+int scan_cgroups(struct live *live, uint64_t time, uint64_t *missed);
 
 /* clock.c */
 void clock_init(struct live *live);
+/* From our own CLOCK_BOOTTIME to the records' clock. A suspend since then makes it early. */
+uint64_t clock_from_boot(const struct live *live, uint64_t boot_time);
 void clock_note_changes(struct live *live, uint64_t time);
 
 #endif

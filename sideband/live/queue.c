@@ -100,14 +100,11 @@ static void peek(struct live *live, const struct record *record)
 {
 	for (size_t i = 0; i < live->nr_features; i++) {
 		const struct feature *feature = &live->features[i];
-		int error;
 
 		if (feature->ops->peek_type != record->header->type)
 			continue;
-		live->batch.peeked = true;
-		error = feature->ops->peek(live->source.mon, feature->self, record);
-		if (error)
-			handle_fail(live->source.mon, error);
+		live->batch.urgent |= feature->ops->peek_is_urgent;
+		live_end_if(live, feature->ops->peek(live->source.mon, feature->self, record));
 	}
 }
 
@@ -121,7 +118,7 @@ static void take_cgroup(struct live *live, struct stamp *stamp, const char *body
 	stamp->id = 0;
 	if (path)
 		live_emit(live->source.mon, stamp, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
-	else if (!live->hierarchy.namespace_root)
+	else if (!live->hierarchy.namespace_root && !live->state->lifecycle)
 		live_rescan(live->source.mon);
 }
 
@@ -135,6 +132,8 @@ static void take_note(struct live *live, const struct output_sample *sample)
 		live_rescan(live->source.mon);
 	else if (kind == NOTE_CGROUP_CREATE)
 		take_cgroup(live, &stamp, sample->body);
+	else if (kind == NOTE_BORN_AS)
+		live_emit(live->source.mon, &stamp, PERF_RECORD_COMM, 0, sample->body, size, NULL);
 	else if (size > NOTE_MAX_BODY)
 		live->unqueued++;
 	else
@@ -186,10 +185,7 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 	struct perf_event_header ours = *header;
 
 	if (header->type == PERF_RECORD_LOST) {
-		int error = rings_report_losses(live, stamp.time);
-
-		if (error)
-			handle_fail(live->source.mon, error);
+		live_end_if(live, rings_report_losses(live, stamp.time));
 		return;
 	}
 	if (!is_on_duty(&live->rings.each[ring], stamp.time))

@@ -124,6 +124,7 @@ static int try_open(struct live *live, bool per_task)
 {
 	struct rings *rings = &live->rings;
 	size_t count;
+	int error;
 
 	rings_close(rings);
 	*rings = (struct rings){ .evlist = evlist_new(), .per_task = per_task };
@@ -137,9 +138,8 @@ static int try_open(struct live *live, bool per_task)
 	for (size_t ring = 0; ring < count; ring++)
 		rings->cpus.all[rings->cpus.count++] = evlist_cpu(rings->evlist, ring);
 
-	return size_rings(rings, handle_opts(live->source.mon)->ring_pages) ?:
-		       open_events(live)				    ?:
-									      map_rings(live);
+	error = size_rings(rings, handle_opts(live->source.mon)->ring_pages);
+	return error ?: open_events(live) ?: map_rings(live);
 }
 
 int rings_open(struct live *live)

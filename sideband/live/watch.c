@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks a target against the running system, and keeps it for the start. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/sysinfo.h>
 
@@ -35,9 +37,68 @@ static int check(const struct target *target)
 	return check_tasks(&target->pids, "process") ?: check_tasks(&target->tids, "thread");
 }
 
+struct resolution {
+	const struct hierarchy *hierarchy;
+	FILE *list;
+};
+
+static int check_exists(const struct hierarchy *hierarchy, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/%s", name);
+	if (hierarchy_find_id(hierarchy, path))
+		return 0;
+	return fail(-ENOENT,
+		    "there is no cgroup '%s' in %s: check the name, or write '%s$' to wait for it",
+		    name, hierarchy->mount, name);
+}
+
+static int resolve_item(const char *item, void *context)
+{
+	const struct resolution *resolution = context;
+	const struct hierarchy *hierarchy = resolution->hierarchy;
+	const char *rest = path_beneath(item, hierarchy->mount);
+	struct patterns patterns = {};
+	char *name;
+	int error;
+
+	if (rest)
+		item = *rest ? rest : "/";
+	if (asprintf(&name, "%s%s", rest ? hierarchy->root : "", item) < 0)
+		return fail_no_memory();
+	error = patterns_parse_cgroups(&patterns, name);
+	if (!error && !patterns.all[0]->regex)
+		error = check_exists(hierarchy, patterns.all[0]->text);
+	fprintf(resolution->list, "%s,", name);
+	patterns_release(&patterns);
+	free(name);
+	return error;
+}
+
 int live_resolve_cgroups(struct sbmon *mon, const char *list, char **resolved)
 {
-	return hierarchy_resolve(&live_of(mon)->hierarchy, list, resolved);
+	const struct hierarchy *hierarchy = live_hierarchy(mon);
+	struct resolution resolution = { .hierarchy = hierarchy };
+	size_t size;
+	int error;
+
+	*resolved = NULL;
+	if (hierarchy->fd < 0)
+		return fail(
+			-ENOENT,
+			"no cgroup hierarchy with the perf_event controller is mounted: mount cgroup2, or cgroup with -o perf_event");
+	resolution.list = open_memstream(resolved, &size);
+	if (!resolution.list)
+		return fail_no_memory();
+	error = list_split(list, resolve_item, &resolution);
+	if (fclose(resolution.list) && !error)
+		error = fail_no_memory();
+	if (error) {
+		free(*resolved);
+		*resolved = NULL;
+	}
+	return error;
 }
 
 static int keep(struct live *live, const struct sbmon_target *spec)

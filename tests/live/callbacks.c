@@ -338,6 +338,22 @@ static void an_event_of_the_callers_reaches_its_own_callback(void **state)
 	assert_int_equal(other->calls, 0);
 }
 
+static void an_attr_may_be_of_another_release(void **state)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
+	struct sbmon *mon = monitor_new(SBMON_END, NULL, NULL)->mon;
+	struct perf_event_attr *newer = allocate(sizeof(attr) + 8);
+	char *oldest = allocate(PERF_ATTR_SIZE_VER0);
+
+	memcpy(oldest, &attr, PERF_ATTR_SIZE_VER0);
+	assert_ok(sbmon_add_event(mon, "oldest", (void *)oldest, count_call, NULL));
+	*newer = attr;
+	newer->size = sizeof(attr) + 8;
+	assert_ok(sbmon_add_event(mon, "newer", newer, count_call, NULL));
+	*(char *)(newer + 1) = 1;
+	assert_int_equal(sbmon_add_event(mon, "unknown", newer, count_call, NULL), -E2BIG);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -351,6 +367,7 @@ int main(int argc, char **argv)
 		TEST(a_late_subscriber_gets_the_programs_that_it_needs),
 		TEST(any_thread_may_use_the_handle_even_while_it_stops),
 		TEST(an_event_of_the_callers_reaches_its_own_callback),
+		TEST(an_attr_may_be_of_another_release),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cgroup events and cgroup targets. This runs with each layout of hierarchies. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/magic.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -193,6 +195,57 @@ static void target_that_is_missing_or_malformed_is_refused(void **state)
 	assert_contains(sbmon_error(), "a[");
 }
 
+static void leave_namespace(void *fd)
+{
+	setns(*(int *)fd, 0);
+	close(*(int *)fd);
+}
+
+/* Until the test ends, for this thread and those that it starts. */
+static void enter_new_namespace(const char *name, int flag)
+{
+	int *fd = allocate(sizeof(*fd));
+
+	*fd = assert_sys(open(format("/proc/self/ns/%s", name), O_RDONLY | O_CLOEXEC));
+	defer(leave_namespace, fd);
+	assert_sys(unshare(flag));
+}
+
+static void brief_cgroups_have_paths_in_a_namespace(void **state)
+{
+	uint64_t first, second, outside;
+	struct monitor *monitor;
+
+	test_cgroup_make("root");
+	test_cgroup_move("root", getpid());
+	enter_new_namespace("cgroup", CLONE_NEWCGROUP);
+	monitor = monitor_start(SBMON_CGROUP_CREATE, NULL, NULL);
+	monitor_pause(monitor);
+	outside = test_cgroup_make("outside");
+	first = test_cgroup_make("root/first");
+	second = test_cgroup_make("root/first/second");
+	test_cgroup_remove("root/first/second");
+	test_cgroup_remove("root/first");
+	monitor_resume(monitor);
+	monitor_stop(monitor);
+
+	only_seen(monitor, .id = first, .name = "/first");
+	only_seen(monitor, .id = second, .name = "/first/second");
+	assert_int_equal(count_seen(monitor, .id = outside), 0);
+}
+
+static void a_mount_that_is_covered_is_not_used(void **state)
+{
+	const char *script =
+		format("mount -t tmpfs none %1$s && mkdir %1$s/fake && %2$s -G fake -- true",
+		       test_cgroup_mount(), built("sbmon"));
+	struct outcome *outcome = run_program(ARGV("unshare", "--mount", "sh", "-c", script));
+
+	assert_int_not_equal(outcome->status, 0);
+	assert_contains(outcome->err, "cgroup");
+	assert_contains(outcome->err, "sbmon: ");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -206,6 +259,8 @@ int main(int argc, char **argv)
 		TEST(target_pattern_adopts_what_is_created_later),
 		TEST(target_may_be_written_in_many_ways),
 		TEST(target_that_is_missing_or_malformed_is_refused),
+		TEST(brief_cgroups_have_paths_in_a_namespace),
+		TEST(a_mount_that_is_covered_is_not_used),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -109,6 +109,13 @@ static void a_storm_loses_nothing_by_default(void **state)
 	only_seen(monitor, .pid = child->pid, .last = true);
 }
 
+/* Until the monitor resumes, all that happens is lost, if its rings have one page. */
+static void pause_and_fill(struct monitor *monitor)
+{
+	monitor_pause(monitor);
+	actor_run("repeat=%ld [ cpu=# repeat=200 [ name=filler ] ]", sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 static void a_loss_is_reported_unasked_and_the_tables_are_rebuilt(void **state)
 {
 	char *name = format("lost_%d", getpid());
@@ -119,8 +126,7 @@ static void a_loss_is_reported_unasked_and_the_tables_are_rebuilt(void **state)
 
 	child_number(dying);
 	monitor = monitor_start(SBMON_READY | SBMON_EXIT, OPTS(.ring_pages = 1), NULL);
-	monitor_pause(monitor);
-	actor_run("repeat=%ld [ cpu=# repeat=200 [ name=filler ] ]", sysconf(_SC_NPROCESSORS_ONLN));
+	pause_and_fill(monitor);
 	child_wait(dying);
 	test_cgroup_remove("removed");
 	made = test_cgroup_make("made");
@@ -181,6 +187,73 @@ static void drains_that_cause_each_other_let_a_stop_through(void **state)
 	wait_until(count_seen(monitor, .kind = SBMON_END));
 }
 
+static void a_number_that_is_reused_during_a_loss_is_another_task(void **state)
+{
+	struct child *old = actor_start("name=old tid wait"), *steady = actor_start("tid wait");
+	struct monitor *monitor;
+	uint64_t seen;
+
+	child_number(old);
+	child_number(steady);
+	monitor = monitor_start(SBMON_READY | SBMON_SCANNED | SBMON_FORK | SBMON_EXIT,
+				OPTS(.ring_pages = 1),
+				TARGET(.pids = format("%d,%d", old->pid, steady->pid)));
+	seen = now_ns();
+	pause_and_fill(monitor);
+	child_wait(old);
+	/* /proc tells a birth in hundredths of a second. */
+	wait_until(now_ns() > seen + 20000000);
+	child_number(actor_start("fork_as=%d [ name=new tid wait ] join", old->pid));
+	monitor_resume(monitor);
+	wait_until(count_seen(monitor, .kind = SBMON_READY) > 1);
+	monitor_stop(monitor);
+
+	assert_string_equal(story(monitor, .pid = old->pid), "fork exit");
+	only_seen(monitor, .kind = SBMON_EXIT, .pid = old->pid, .comm = "old");
+	assert_string_equal(sbmon_find_task(monitor->mon, old->pid)->comm, "new");
+	assert_int_equal(sbmon_find_task(monitor->mon, old->pid)->root, 0);
+	assert_string_equal(story(monitor, .pid = steady->pid), "fork");
+}
+
+static void restore_limit(void *limit)
+{
+	setrlimit(RLIMIT_NOFILE, limit);
+}
+
+static void a_scan_without_descriptors_ends_nothing(void **state)
+{
+	struct rlimit *limit = allocate(sizeof(*limit));
+	struct child *child = actor_start("tid wait");
+	uint64_t cgroup = test_cgroup_make("stays");
+	struct monitor *monitor;
+
+	child_number(child);
+	monitor = monitor_start(SBMON_READY | SBMON_SCANNED | SBMON_EXIT | SBMON_CGROUP_REMOVE,
+				OPTS(.ring_pages = 1), NULL);
+	pause_and_fill(monitor);
+	assert_sys(getrlimit(RLIMIT_NOFILE, limit));
+	defer(restore_limit, limit);
+	/* First no descriptor is left, and then one: enough to list a folder, but no more. */
+	for (int spare = 0; spare < 2; spare++) {
+		int lowest;
+
+		restore_limit(limit);
+		lowest = assert_sys(dup(STDERR_FILENO));
+		close(lowest);
+		assert_sys(setrlimit(RLIMIT_NOFILE,
+				     &(struct rlimit){ lowest + spare, limit->rlim_max }));
+		monitor_resume(monitor);
+		assert_ok(sbmon_flush(monitor->mon));
+		monitor_pause(monitor);
+	}
+	restore_limit(limit);
+	monitor_resume(monitor);
+	wait_until(count_seen(monitor, .kind = SBMON_READY) > 1);
+	monitor_stop(monitor);
+	assert_int_equal(count_seen(monitor, .pid = child->pid), 0);
+	assert_int_equal(count_seen(monitor, .id = cgroup), 0);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +265,8 @@ int main(int argc, char **argv)
 		TEST(a_loss_is_reported_unasked_and_the_tables_are_rebuilt),
 		TEST(a_target_survives_a_loss),
 		TEST(drains_that_cause_each_other_let_a_stop_through),
+		TEST(a_number_that_is_reused_during_a_loss_is_another_task),
+		TEST(a_scan_without_descriptors_ends_nothing),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "support/cgroup.h"
+#include "support/meter.h"
 #include "support/monitor.h"
 #include "support/process.h"
 #include "support/prog.h"
@@ -264,6 +265,58 @@ static void perf_may_start_second(void **state)
 	check_beside_perf(false);
 }
 
+static void a_loader_that_is_gone_has_no_cgroup_but_its_own(void **state)
+{
+	struct monitor *plain, *with_moves;
+	struct child *loader, *usurper;
+	uint64_t gone;
+
+	test_cgroup_make("a");
+	plain = monitor_start(SBMON_BPF_LOAD, NULL, NULL);
+	with_moves = monitor_start(SBMON_BPF_LOAD | SBMON_CGROUP_MOVE, NULL, NULL);
+	monitor_pause(plain);
+	monitor_pause(with_moves);
+	actor_run("enter=%s load=%s", test_cgroup_folder("a"), own_name("gone"));
+	loader = actor_start("enter=%s load=%s", test_cgroup_folder("a"), own_name("reused"));
+	child_wait(loader);
+	/* /proc tells a birth in hundredths of a second. */
+	gone = now_ns();
+	wait_until(now_ns() > gone + 20000000);
+	usurper = actor_start("fork_as=%d [ tid wait ] join", loader->pid);
+	child_number(usurper);
+	monitor_resume(plain);
+	monitor_resume(with_moves);
+	monitor_stop(plain);
+	monitor_stop(with_moves);
+
+	for (int i = 0; i < 2; i++) {
+		const char *name = own_name(i ? "reused" : "gone");
+
+		assert_null(only_seen(plain, .name = name)->cgroup);
+		only_seen(with_moves, .name = name, .cgroup = test_cgroup_path("a"));
+	}
+}
+
+static int ignore(const struct sbmon_event *event, void *context)
+{
+	return 0;
+}
+
+static void a_count_lists_programs_only_for_a_subscriber(void **state)
+{
+	char *name = own_name("listed");
+
+	child_number(actor_start("hold=%s tid wait", name));
+	for (int subscribers = 0; subscribers < 2; subscribers++) {
+		struct meter *meter = meter_start(NULL, COUNT());
+
+		if (subscribers)
+			assert_ok(sbmon_subscribe(meter->mon, SBMON_BPF_LOAD, ignore, NULL));
+		meter_stop(meter);
+		assert_int_equal(progs_in_table(meter->mon, name), subscribers);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -279,6 +332,8 @@ int main(int argc, char **argv)
 		TEST(many_programs_are_listed_and_memory_stays_flat),
 		TEST(perf_may_start_first),
 		TEST(perf_may_start_second),
+		TEST(a_loader_that_is_gone_has_no_cgroup_but_its_own),
+		TEST(a_count_lists_programs_only_for_a_subscriber),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -293,6 +293,21 @@ static void a_bad_target_is_refused_with_its_cause(void **state)
 	assert_int_equal(sbmon_watch(mon, TARGET(.pids = "1")), -EALREADY);
 }
 
+static void a_target_of_numbers_is_all_that_the_start_reads(void **state)
+{
+	struct child *child = actor_start("thread [ tid wait ] join");
+	pid_t thread = child_number(child);
+	const struct sbmon_target *target = TARGET(.tids = format("%d", thread));
+	struct monitor *narrow = monitor_start(SBMON_FORK | SBMON_SCANNED, NULL, target);
+	struct monitor *wide = monitor_start(SBMON_FORK | SBMON_UNTARGETED, NULL, target);
+
+	monitor_stop(narrow);
+	monitor_stop(wide);
+	only_seen(narrow, .pid = child->pid, .tid = thread, .comm = "actor");
+	assert_null(sbmon_find_task(narrow->mon, 1));
+	assert_non_null(sbmon_find_task(wide->mon, 1));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -312,6 +327,7 @@ int main(int argc, char **argv)
 		TEST(the_rest_comes_on_request_and_is_marked),
 		TEST(the_run_ends_with_the_last_task),
 		TEST(a_bad_target_is_refused_with_its_cause),
+		TEST(a_target_of_numbers_is_all_that_the_start_reads),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -107,7 +107,7 @@ struct sbmon_prog {
 
 	/* The kernel forgets the rest at the unload, which may come first. */
 	const char *type; /* such as "socket_filter"; NULL if it came first */
-	uint32_t xlated_size, jited_size;
+	uint32_t xlated_size;
 	const uint32_t *map_ids;
 	uint32_t nr_maps;
 };
@@ -119,9 +119,8 @@ struct sbmon_perf_event {
 };
 
 struct sbmon_begin {
-	bool foreign;	/* a file that sbmon did not write */
-	uint32_t kinds; /* what the live run's callbacks asked for; 0 if foreign */
-	uint32_t view;	/* sbmon_opts.view of the live run */
+	bool foreign;  /* a file that sbmon did not write */
+	uint32_t view; /* sbmon_opts.view of the live run */
 	const struct sbmon_perf_event *const *events;
 	uint32_t nr_events;
 	const char *without_bpf; /* why SBMON_OPT_BPF_OPTIONAL took effect; else NULL */
