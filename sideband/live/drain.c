@@ -99,7 +99,7 @@ static int release(struct live *live, uint64_t horizon)
 	/* Nothing is dropped if the queue cannot be sorted, so the next drain tries again. */
 	if (error && error != -ENOMEM)
 		return error;
-	if (!live->state->ended)
+	if (live->state->begun && !live->state->ended)
 		state_emit_kind(live->state, SBMON_IDLE);
 	after_release(live);
 	return 0;

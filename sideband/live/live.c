@@ -77,7 +77,8 @@ void live_lacks_bpf(struct sbmon *mon)
 	snprintf(live_of(mon)->lacks, sizeof(live_of(mon)->lacks), "%s", sbmon_error());
 }
 
-static void note_beginning(struct live *live)
+/* No later scan could make up for the loss of these. */
+static int note_beginning(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
 	struct stamp stamp = { .time = live_now(mon), .cpu = -1 };
@@ -91,6 +92,7 @@ static void note_beginning(struct live *live)
 	clock_note_changes(live, stamp.time);
 	if (live->target)
 		live_note(mon, &stamp, NOTE_TARGET, live->target, live->target_size);
+	return live->unqueued ? fail_no_memory() : 0;
 }
 
 static int set_up(struct live *live)
@@ -117,12 +119,9 @@ static int seed(struct live *live)
 static int live_open(struct source *source)
 {
 	struct live *live = live_of_source(source);
-	int error = set_up(live);
+	int error = set_up(live) ?: note_beginning(live) ?: seed(live);
 
-	if (error)
-		return error;
-	note_beginning(live);
-	error = seed(live) ?: call_features(live, begin);
+	error = error ?: call_features(live, begin);
 	if (!error && live->command.argv)
 		error = timers_await_command(live) ?: command_execute(&live->command);
 	if (error)
