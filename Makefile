@@ -64,7 +64,7 @@ INCLUDES_tests := $(INCLUDES_bpf) -Itools -Itests
 includes = $(or $(INCLUDES_$(1)),$(INCLUDES_$(firstword $(subst /, ,$(1)))))
 
 LIB_MODULES := libbpf libevent_core libelf libdw libzstd libpcre2-8
-LIB_PLAIN_LIBS := -lpfm
+LIB_PLAIN_LIBS :=
 TOOL_MODULES := yajl
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_MODULES)) $(LIB_PLAIN_LIBS)
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES))

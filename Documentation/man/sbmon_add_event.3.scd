@@ -25,10 +25,12 @@ The library sets the clock and the wake-up, and adds the task, the time and the
 CPU to *sample_type*. It clears the bits that ask for records which it has
 already. *PERF_SAMPLE_READ*, *inherit* and *write_backward* are refused.
 
+Set *attr->size*: as for the kernel, 0 means the struct's first version.
+
 # RETURN VALUE
 
-The subscription's id, or a negative errno. If the kernel refuses the event,
-*sbmon_start*(3) fails.
+The subscription's id, or a negative errno: *-E2BIG* if _attr_ sets a field that
+is newer than the library. If the kernel refuses the event, *sbmon_start*(3) fails.
 
 # SEE ALSO
 

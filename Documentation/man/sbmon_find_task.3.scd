@@ -25,7 +25,10 @@ const struct sbmon_cgroup *sbmon_next_cgroup(const struct sbmon *mon,
 
 The tables hold all threads, BPF programs and cgroups as of the event in hand,
 whether they are in the target or not. They are complete from *SBMON_READY* on,
-which also follows each rebuild after a loss.
+which also follows each rebuild after a loss. There is one exception, which
+makes the start quicker: if the target is only a command, pids or tids, other
+tasks from before the start may be missing, unless a subscription has
+*SBMON_UNTARGETED*.
 
 A callback may use these calls, and so may anyone once the run has ended. An
 entry that a callback gets is borrowed until it returns. An exit, unload or

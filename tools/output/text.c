@@ -161,3 +161,12 @@ const char *loss_name(enum sbmon_loss cause)
 
 	return names[cause];
 }
+
+void format_tag(char *text, const uint8_t *tag)
+{
+	for (size_t i = 0; i < SBMON_TAG_SIZE; i++) {
+		*text++ = "0123456789abcdef"[tag[i] >> 4];
+		*text++ = "0123456789abcdef"[tag[i] & 0xf];
+	}
+	*text = '\0';
+}

@@ -40,4 +40,7 @@ static inline const char *plural(uint64_t count)
 /* One word, such as "records". */
 const char *loss_name(enum sbmon_loss cause);
 
+/* Writes the 16 digits of a BPF program's tag, and a NUL. */
+void format_tag(char *text, const uint8_t *tag);
+
 #endif

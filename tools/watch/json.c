@@ -57,7 +57,7 @@ static void print_prog(struct json *json, const struct sbmon_event *event)
 	const struct sbmon_prog *prog = event->prog;
 	char tag[2 * SBMON_TAG_SIZE + 1];
 
-	format_tag(tag, prog);
+	format_tag(tag, prog->tag);
 	json_number(json, "id", prog->id);
 	json_string(json, "name", prog->name);
 	json_string(json, "tag", tag);

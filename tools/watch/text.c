@@ -63,7 +63,7 @@ static void print_load(struct out *out, const struct sbmon_prog *prog)
 {
 	char tag[2 * SBMON_TAG_SIZE + 1];
 
-	format_tag(tag, prog);
+	format_tag(tag, prog->tag);
 	if (prog->type) {
 		out_string(out, "  ");
 		out_name(out, prog->type, 0);

@@ -38,15 +38,6 @@ const char *view_event_name(enum sbmon_kind kind)
 	return kinds[BIT_NUMBER(kind)].name;
 }
 
-void format_tag(char *text, const struct sbmon_prog *prog)
-{
-	for (size_t i = 0; i < SBMON_TAG_SIZE; i++) {
-		*text++ = "0123456789abcdef"[prog->tag[i] >> 4];
-		*text++ = "0123456789abcdef"[prog->tag[i] & 0xf];
-	}
-	*text = '\0';
-}
-
 static error_t parse(int key, char *value, struct argp_state *state)
 {
 	struct view *view = state->input;

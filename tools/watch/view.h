@@ -48,9 +48,6 @@ int view_close(struct view *view, int status);
 
 const char *view_event_name(enum sbmon_kind kind);
 
-/* Writes the 16 digits and a NUL. */
-void format_tag(char *text, const struct sbmon_prog *prog);
-
 static inline bool is_end(const struct sbmon_event *event)
 {
 	return event->kind & (SBMON_BPF_UNLOAD | SBMON_EXIT | SBMON_CGROUP_REMOVE);
