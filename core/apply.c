@@ -52,7 +52,7 @@ static int apply_sample(struct state *state, const struct record *record)
 	struct task *task;
 	int error;
 
-	if (!((state->sink_mask | state->builtin_mask) & SBMON_SAMPLE))
+	if (!state_wants(state, SBMON_SAMPLE))
 		return 0;
 	error = record_decode_sample(record, &sample);
 	if (error)
@@ -242,7 +242,7 @@ int state_apply(struct state *state, const struct record *record)
 	if (error || state->ended)
 		return error;
 
-	if ((state->sink_mask | state->builtin_mask) & SBMON_RECORD && !is_secret(state, record)) {
+	if (state_wants(state, SBMON_RECORD) && !is_secret(state, record)) {
 		struct sbmon_event event = { .kind = SBMON_RECORD, .record = record->header };
 
 		state_emit(state, &event);

@@ -13,21 +13,11 @@
 		(b) = held_;               \
 	} while (0)
 
-void *order_push(struct order *order, uint64_t time, size_t size)
+bool order_grow(struct order_batch *batch, size_t end)
 {
-	struct order_batch *batch = &order->filling;
-	size_t offset = batch->used, end = offset + ALIGN8(size);
-
-	if (end > batch->room && array_reserve(&batch->bytes, &batch->room, end, 1))
-		return NULL;
-	if (batch->count == batch->capacity &&
-	    array_reserve(&batch->entries, &batch->capacity, batch->count + 1,
-			  sizeof(*batch->entries)))
-		return NULL;
-
-	batch->entries[batch->count++] = (struct order_entry){ time, offset };
-	batch->used = end;
-	return batch->bytes + offset;
+	return !array_reserve(&batch->bytes, &batch->room, end, 1) &&
+	       !array_reserve(&batch->entries, &batch->capacity, batch->count + 1,
+			      sizeof(*batch->entries));
 }
 
 static size_t run_end(const struct order_entry *entries, size_t start, size_t count)

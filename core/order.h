@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util.h"
+
 struct order_entry {
 	uint64_t time;
 	size_t offset;
@@ -29,8 +31,20 @@ struct order {
 
 typedef int (*order_deliver)(const struct perf_event_header *header, void *context);
 
+bool order_grow(struct order_batch *batch, size_t end);
+
 /* Room for a record of @size bytes, to be filled before the next call. NULL if out of memory. */
-void *order_push(struct order *order, uint64_t time, size_t size);
+static inline void *order_push(struct order *order, uint64_t time, size_t size)
+{
+	struct order_batch *batch = &order->filling;
+	size_t offset = batch->used, end = offset + ALIGN8(size);
+
+	if ((end > batch->room || batch->count == batch->capacity) && !order_grow(batch, end))
+		return NULL;
+	batch->entries[batch->count++] = (struct order_entry){ time, offset };
+	batch->used = end;
+	return batch->bytes + offset;
+}
 
 /*
  * Delivers the records up to and at @horizon, until one delivery fails.

@@ -78,6 +78,12 @@ int state_apply(struct state *state, const struct record *record);
 /* Emits SBMON_END, unless the records have. */
 void state_end(struct state *state);
 
+/* Whether it is worth making an event of this kind. */
+static inline bool state_wants(const struct state *state, enum sbmon_kind kind)
+{
+	return (state->sink_mask | state->builtin_mask) & kind;
+}
+
 /* Fills in the time and the CPU, and hands @event to the built-ins and the sink. */
 void state_emit(struct state *state, struct sbmon_event *event);
 void state_emit_kind(struct state *state, enum sbmon_kind kind);

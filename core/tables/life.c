@@ -18,10 +18,11 @@
 void life_emit(struct state *state, struct sbmon_event *event, const struct task *task,
 	       bool concerns_member)
 {
+	if (state->seeding || !state_wants(state, event->kind))
+		return;
 	event->task = &task->public;
 	event->flags |= members_flag(state, concerns_member || members_has(task));
-	if (!state->seeding)
-		state_emit(state, event);
+	state_emit(state, event);
 }
 
 void life_introduce(struct state *state, struct task *task, uint32_t flags)

@@ -5,6 +5,12 @@
 #include "cgroups.h"
 #include "tasks.h"
 
+/* uthash lets a chain grow to ten, and each fork would walk one, through tasks that are cold. */
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 12U
+#define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
+
 struct task *tasks_add(struct tasks *tasks, struct task *leader, int32_t tid)
 {
 	struct task *task = malloc(sizeof(*task));
@@ -18,7 +24,8 @@ struct task *tasks_add(struct tasks *tasks, struct task *leader, int32_t tid)
 	task->born_by = task->scan = 0;
 	task->announced = task->inherits = false;
 
-	hash_add(tasks->by_tid, public.tid, task);
+	HASH_ADD_KEYPTR_BYHASHVALUE(hh, tasks->by_tid, &task->public.tid, sizeof(tid),
+				    hash_tid(tid), task);
 	if (!hash_added(task)) {
 		free(task);
 		return NULL;

@@ -57,12 +57,18 @@ static inline bool task_is_only_thread(const struct task *task)
 	return task->prev == task;
 }
 
+/* Threads come and go in the order of their numbers, so those in use stay in the cache. */
+static inline unsigned int hash_tid(int32_t tid)
+{
+	return (uint32_t)tid + hash_number((uint32_t)tid >> 8);
+}
+
 /* This finds a leader that has exited, too. */
 static inline struct task *tasks_find(const struct tasks *tasks, int32_t tid)
 {
 	struct task *task;
 
-	hash_find(tasks->by_tid, tid, task);
+	HASH_FIND_BYHASHVALUE(hh, tasks->by_tid, &tid, sizeof(tid), hash_tid(tid), task);
 	return task;
 }
 

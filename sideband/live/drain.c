@@ -18,6 +18,7 @@
 #define FLOOD_GAP_US 250
 #define PAUSE_MIN_US 1000
 #define PAUSE_MAX_US 8000
+#define PROVISIONAL_MAX_NS (100 * NSEC_PER_MSEC)
 #define PAUSE_MIN_RING (256 << 10)
 
 /* Without removal notes, the table of cgroups is rebuilt when it has doubled from this on. */
@@ -93,8 +94,9 @@ static int release(struct live *live, uint64_t horizon)
 {
 	int error;
 
-	if (order_is_empty(&live->order))
+	if (order_is_empty(&live->order) && !live->owes_idle)
 		return 0;
+	live->owes_idle = live->provisional;
 	error = order_release(&live->order, horizon, deliver, live->source.mon);
 	/* Nothing is dropped if the queue cannot be sorted, so the next drain tries again. */
 	if (error && error != -ENOMEM)
@@ -105,19 +107,26 @@ static int release(struct live *live, uint64_t horizon)
 	return 0;
 }
 
-int live_drain(struct sbmon *mon)
+static int drain(struct live *live, bool another_follows)
 {
-	struct live *live = live_of(mon);
-	uint64_t now = live_now(mon);
+	uint64_t now = live_now(live->source.mon);
 	int error;
 
+	live->provisional = another_follows && now - live->settled < PROVISIONAL_MAX_NS;
+	if (!live->provisional)
+		live->settled = now;
 	live->draining = true;
 	error = read_rings(live, now) ?: release(live, now);
-	live->draining = false;
+	live->draining = live->provisional = false;
 
 	if (!order_is_empty(&live->order) && !live->pace.pause_us)
 		live_set_timer(live, TIMER_DRAIN, 0);
 	return error;
+}
+
+int live_drain(struct sbmon *mon)
+{
+	return drain(live_of(mon), false);
 }
 
 int drain_all(struct live *live)
@@ -204,7 +213,7 @@ void drain_on_timer(evutil_socket_t fd, short what, void *context)
 
 	if (latency_ms)
 		live_set_timer(live, TIMER_DRAIN, latency_ms * 1000ULL);
-	error = live_drain(live->source.mon);
+	error = drain(live, live->pace.pause_us);
 	if (!error && live->pace.pause_us)
 		error = pause_again(live);
 	live_end_if(live, error);

@@ -31,6 +31,9 @@ int live_add_event(struct sbmon *mon, const char *name, const struct perf_event_
 	ours.task = ours.comm = ours.comm_exec = ours.mmap = ours.mmap2 = ours.build_id = 0;
 	ours.ksymbol = ours.bpf_event = ours.cgroup = ours.enable_on_exec = 0;
 	ours.read_format = 0;
+	/* This one brings forks and exits with it. */
+	live_of(mon)->state->evsels.all[EVSEL_SIDEBAND]->attr.mmap_data |= ours.mmap_data;
+	ours.mmap_data = 0;
 
 	error = evsels_add(&live_of(mon)->state->evsels, &ours, sizeof(ours), added);
 	if (error)

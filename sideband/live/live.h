@@ -89,6 +89,10 @@ struct live {
 	struct order order;
 	struct batch batch;
 	struct pace pace;
+	/* Another SBMON_IDLE is sure to follow soon, so a dump may go on filling its buffer. */
+	bool provisional;
+	bool owes_idle;
+	uint64_t settled;  /* when a drain last was not provisional */
 	uint64_t unqueued; /* records that memory could not hold */
 	bool draining;
 	int wake_fd;

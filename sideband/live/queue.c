@@ -17,6 +17,12 @@ struct output_sample {
 	char body[];
 };
 
+struct task_record {
+	struct perf_event_header header;
+	struct body_task body;
+	struct stamp stamp;
+};
+
 static void *push(struct live *live, uint64_t time, size_t size)
 {
 	void *room = order_push(&live->order, time, size);
@@ -178,7 +184,8 @@ static size_t body_size(const struct perf_event_header *header)
 	return header->size - sizeof(*header) - sizeof(struct stamp);
 }
 
-static void take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)
+static void __attribute__((noinline))
+take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)
 {
 	size_t size = body_size(header), event;
 	struct stamp stamp = *(const struct stamp *)((const char *)(header + 1) + size);
@@ -194,14 +201,13 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 		take_cgroup(live, &stamp, (const void *)(header + 1));
 		return;
 	}
-	if (header->type != PERF_RECORD_FORK && header->type != PERF_RECORD_EXIT)
-		peek(live, &(struct record){ .header = header,
-					     .pid = stamp.pid,
-					     .tid = stamp.tid,
-					     .cpu = stamp.cpu,
-					     .time = stamp.time,
-					     .body = header + 1,
-					     .size = size });
+	peek(live, &(struct record){ .header = header,
+				     .pid = stamp.pid,
+				     .tid = stamp.tid,
+				     .cpu = stamp.cpu,
+				     .time = stamp.time,
+				     .body = header + 1,
+				     .size = size });
 	/* Those kernels also leak another listener's wish for build ids into our flags. */
 	if (header->type == PERF_RECORD_MMAP2 && !live->rings.evsels[EVSEL_SIDEBAND]->attr.build_id)
 		ours.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
@@ -211,12 +217,28 @@ static void take_sideband(struct live *live, const struct perf_event_header *hea
 	emit(live, &stamp, ours, header + 1, size, NULL);
 }
 
+/* Floods are mostly of these, which have one size and come only from the first event. */
+static void take_fork_or_exit(struct live *live, const struct task_record *record, size_t ring)
+{
+	struct task_record *copy;
+
+	if (!is_on_duty(&live->rings.each[ring], record->stamp.time))
+		return;
+	copy = push(live, record->stamp.time, sizeof(*copy));
+	if (!copy)
+		return;
+	*copy = *record;
+	copy->stamp.id = 1 + EVSEL_SIDEBAND;
+}
+
 void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context)
 {
 	struct live *live = context;
 
 	live->batch.records++;
-	if (header->type == PERF_RECORD_SAMPLE)
+	if (header->type == PERF_RECORD_FORK || header->type == PERF_RECORD_EXIT)
+		take_fork_or_exit(live, (const void *)header, ring);
+	else if (header->type == PERF_RECORD_SAMPLE)
 		take_sample(live, header, ring);
 	else
 		take_sideband(live, header, ring);

@@ -9,7 +9,7 @@
 #include "perfdata/writer.h"
 
 struct save {
-	const struct evsels *evsels;
+	const struct live *live;
 	bool compress;
 	struct writer *writer;
 	char path[];
@@ -31,9 +31,10 @@ static int on_event(const struct sbmon_event *event, void *context)
 	case SBMON_RECORD:
 		return writer_add(save->writer, event->record);
 	case SBMON_IDLE:
-		return writer_flush(save->writer);
+		return save->live->provisional ? 0 : writer_flush(save->writer);
 	case SBMON_BEGIN: /* not before, so that a run that cannot start leaves an old dump alone */
-		return writer_open(&save->writer, save->path, save->evsels, save->compress);
+		return writer_open(&save->writer, save->path, &save->live->state->evsels,
+				   save->compress);
 	default:
 		return finish(save);
 	}
@@ -64,7 +65,7 @@ int sbmon_save(struct sbmon *mon, const struct sbmon_save_opts *opts)
 	save = calloc(1, sizeof(*save) + strlen(ours.path) + 1);
 	if (!save)
 		return fail_no_memory();
-	save->evsels = &handle_state(mon)->evsels;
+	save->live = live_of(mon);
 	save->compress = ours.flags & SBMON_SAVE_ZSTD;
 	memcpy(save->path, ours.path, strlen(ours.path));
 

@@ -354,6 +354,23 @@ static void an_attr_may_be_of_another_release(void **state)
 	assert_int_equal(sbmon_add_event(mon, "unknown", newer, count_call, NULL), -E2BIG);
 }
 
+static void an_event_that_wants_data_mappings_repeats_no_fork(void **state)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.mmap_data = 1 };
+	struct monitor *monitor = monitor_new(SBMON_FORK | SBMON_EXIT, NULL, NULL);
+	struct child *child;
+
+	assert_ok(sbmon_add_event(monitor->mon, "data", &attr, count_call, NULL));
+	assert_ok(sbmon_start(monitor->mon));
+	child = actor_start("exit=0");
+	child_wait(child);
+	monitor_stop(monitor);
+	assert_string_equal(story(monitor, .pid = child->pid), "fork exit");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -368,6 +385,7 @@ int main(int argc, char **argv)
 		TEST(any_thread_may_use_the_handle_even_while_it_stops),
 		TEST(an_event_of_the_callers_reaches_its_own_callback),
 		TEST(an_attr_may_be_of_another_release),
+		TEST(an_event_that_wants_data_mappings_repeats_no_fork),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

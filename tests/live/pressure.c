@@ -254,6 +254,30 @@ static void a_scan_without_descriptors_ends_nothing(void **state)
 	assert_int_equal(count_seen(monitor, .id = cgroup), 0);
 }
 
+static bool dump_has(const char *path, const char *name)
+{
+	return strstr(run_sbmon("replay", "--tasks", path)->out, name);
+}
+
+static void a_dump_catches_up_when_a_flood_ends(void **state)
+{
+	struct sbmon_save_opts save = { .size = sizeof(save), .path = scratch("dump") };
+	struct child *child =
+		actor_start("repeat=2 [ wait repeat=2000 [ name=flood ] name=last_# tid ] wait");
+	struct monitor *monitor =
+		monitor_new(SBMON_END, NULL, TARGET(.pids = format("%d", child->pid)));
+
+	assert_ok(sbmon_save(monitor->mon, &save));
+	assert_ok(sbmon_start(monitor->mon));
+	child_go(child);
+	child_number(child);
+	assert_ok(sbmon_flush(monitor->mon));
+	assert_true(dump_has(save.path, "last_0"));
+	child_go(child);
+	child_number(child);
+	wait_until(dump_has(save.path, "last_1"));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -267,6 +291,7 @@ int main(int argc, char **argv)
 		TEST(drains_that_cause_each_other_let_a_stop_through),
 		TEST(a_number_that_is_reused_during_a_loss_is_another_task),
 		TEST(a_scan_without_descriptors_ends_nothing),
+		TEST(a_dump_catches_up_when_a_flood_ends),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
