@@ -10,7 +10,7 @@ $(FUZZERS): %: %.o $(O)/library.o
 	$(call step,LINK)
 	$(Q)$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIB_LIBS) $(LDLIBS)
 
-.PHONY: fuzzers fuzz fuzz-quick
+.PHONY: fuzzers fuzz fuzz-quick fuzz-seeds
 fuzzers: $(FUZZERS)
 fuzz: $(KERNEL_READY)
 	@$(FUZZ_MAKE)
@@ -19,5 +19,7 @@ fuzz-quick: $(KERNEL_READY)
 	@$(FUZZ_MAKE)
 	@$(RM) -r $(O)/fuzz/corpus
 	@tests/fuzz/run $(O)/fuzz -seed=1 -runs=5000
+fuzz-seeds: $(O)/sbmon workloads guest-kernels perf
+	tests/vm/run -n 2 $(GUEST_FILES:%=-a %) -a tests/fuzz/capture -o tests/fuzz/dumps capture
 
 -include $(FUZZERS:=.d)

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Replays a file, and reads all that its events point to. */
+/*
+ * Replays a file, and reads all that its events point to. It does without a
+ * handle, whose thread and loop would cost more than the parsing.
+ */
 #ifndef TESTS_FUZZ_REPLAY_H
 #define TESTS_FUZZ_REPLAY_H
 
 #include <sbmon/count.h>
-#include <sbmon/symbols.h>
-#include <stdio.h>
+#include <sbmon/usage.h>
 #include <string.h>
 
 #include "fuzz.h"
+#include "perfdata/replay.h"
+#include "profile/profile.h"
+#include "symbols/naming.h"
+#include "symbols/symbols.h"
 
 #define MAX_NAMED_FRAMES 16
 
@@ -41,10 +47,32 @@ static inline void touch_counts(const struct sbmon_counts *counts)
 	}
 }
 
-static inline int touch_event(const struct sbmon_event *event, void *mon)
+static inline void touch_usage(const struct sbmon_prog_usage *usage)
 {
+	touch_prog(usage->prog);
+	for (uint32_t i = 0; i < usage->nr_holders; i++)
+		touch(usage->holders[i]->comm);
+	for (uint32_t i = 0; i < usage->nr_attachments; i++) {
+		touch(usage->attachments[i]->kind);
+		touch(usage->attachments[i]->target);
+	}
+}
+
+static inline void touch_sample(struct state *state, const struct sbmon_event *event)
+{
+	const struct sbmon_waker *waker = profile_waker(state);
+	struct symbols *symbols = symbols_of(state);
 	const struct sbmon_stack *stack;
 
+	touch(waker ? waker->comm : NULL);
+	if (sbmon_sample_state(event->sample) > SBMON_BLOCKED)
+		abort();
+	if (!stacks_resolve(symbols, event))
+		stacks_intern(&symbols->stacks, &stack);
+}
+
+static inline void touch_event(const struct sbmon_event *event, void *state)
+{
 	if (event->time_ns < last_time)
 		abort();
 	last_time = event->time_ns;
@@ -58,27 +86,46 @@ static inline int touch_event(const struct sbmon_event *event, void *mon)
 	if (event->kind == SBMON_EXEC)
 		for (uint32_t at = 0; at < event->exec->args_size; at++)
 			at += strlen(event->exec->args + at);
+	if (event->kind == SBMON_LOST && event->lost->cause > SBMON_LOSS_CPUS)
+		abort();
 	if (event->kind == SBMON_COUNTS)
 		touch_counts(event->counts);
-	return event->kind == SBMON_SAMPLE ? sbmon_sample_stack(mon, event, &stack) : 0;
+	if (event->kind == SBMON_BPF_USAGE)
+		for (uint32_t i = 0; i < event->bpf_usage->nr_progs; i++)
+			touch_usage(event->bpf_usage->progs[i]);
+	if (event->kind == SBMON_TIMES)
+		touch(event->times->comm);
+	if (event->kind == SBMON_SAMPLE)
+		touch_sample(state, event);
+}
+
+static inline void name_frames(struct symbols *symbols)
+{
+	const struct sbmon_frame *frame;
+
+	for (size_t id = 0; id < MAX_NAMED_FRAMES && id < symbols->stacks.nr_frames; id++)
+		if (!frame_name(symbols, symbols->stacks.frames[id], false, &frame))
+			touch(frame->function);
 }
 
 static inline int replay(int fd)
 {
-	char path[32];
-	struct sbmon_opts opts = { .size = sizeof(opts), .input = path };
-	const struct sbmon_frame *frame;
-	struct sbmon *mon;
+	struct state state = { .sink = touch_event, .sink_context = &state, .sink_mask = ~0U };
+	struct symbols *symbols = symbols_enable(&state);
+	struct sbmon_stats stats = {};
+	static struct replay source;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	last_time = 0;
-	if (sbmon_new(&mon, &opts) || sbmon_track_symbols(mon, NULL) ||
-	    sbmon_subscribe(mon, INT32_MAX, touch_event, mon) < 0 || sbmon_start(mon))
+	if (!symbols)
 		abort();
-	sbmon_wait(mon);
-	for (uint32_t id = 0; id < MAX_NAMED_FRAMES && !sbmon_name_frame(mon, id, 0, &frame); id++)
-		touch(frame->function);
-	sbmon_free(mon);
+	last_time = 0;
+	memset(&source, 0, sizeof(source));
+	replay_init(&source, fd, &state, &stats);
+	while (replay_step(&source) > 0)
+		continue;
+	state_end(&state);
+	name_frames(symbols);
+	replay_release(&source);
+	state_release(&state);
 	return close(fd);
 }
 
