@@ -8,6 +8,7 @@
 
 /* A cgroup can be removed while its last task is still being torn down. */
 #define GRAVE_NS NSEC_PER_SEC
+#define MAX_STRAYS_SIZE (32 << 20)
 
 static bool is_set_up(const struct counts *counts)
 {
@@ -130,10 +131,14 @@ static int apply_event(struct counts *counts, const struct record *record)
 static int apply_charges(struct state *state, struct counts *counts, const struct record *record)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
+	int error = 0;
 
-	if (!is_set_up(counts) || record->size % size)
+	if (record->size % size)
 		return record_malformed(record);
-	return charge_each(state, counts, record->body, record->size / size);
+	/* The scan is not coming. The loss has been reported. */
+	if (counts->nr_strays * size > MAX_STRAYS_SIZE)
+		error = charge_strays(state, counts);
+	return error ?: charge_each(state, counts, record->body, record->size / size);
 }
 
 static int apply_cut(struct state *state, struct counts *counts, const struct record *record)
@@ -141,7 +146,7 @@ static int apply_cut(struct state *state, struct counts *counts, const struct re
 	const struct note_count_cut *cut = record->body;
 	int error = 0;
 
-	if (!is_set_up(counts) || record->size < sizeof(*cut))
+	if (record->size < sizeof(*cut) || (counts->public.last && cut->flags & CUT_READING))
 		return record_malformed(record);
 	if (cut->flags & CUT_LAST)
 		error = charge_strays(state, counts);
@@ -151,6 +156,13 @@ static int apply_cut(struct state *state, struct counts *counts, const struct re
 
 static int counts_note(struct state *state, void *self, const struct record *record)
 {
+	const struct counts *counts = self;
+	bool lacks_setup =
+		record->note == NOTE_COUNT_EVENT ? !counts->counters : !is_set_up(counts);
+
+	if (lacks_setup && record->note != NOTE_COUNT_SETUP)
+		return fail(-EBADMSG,
+			    "the counters' setup is missing: the run had no memory for it");
 	switch (record->note) {
 	case NOTE_COUNT_SETUP:
 		return counts_set_up(self, record);

@@ -34,6 +34,7 @@ struct counts {
 	struct accounts accounts;
 	struct grave *graves;
 	size_t rows_capacity;
+	size_t rows_left; /* by the last reading */
 
 	/* After a loss, charges to unknown cgroups wait here for the scan that names them. */
 	bool awaits_scan;

@@ -88,6 +88,9 @@ int counts_report(struct state *state, struct counts *counts, const struct note_
 	uint64_t elapsed = cut->time > cut->began ? cut->time - cut->began : 0;
 	int error;
 
+	/* With no subscriber, a reading only forgets rows, and so it can wait for many. */
+	if (!(state->sink_mask & SBMON_COUNTS) && counts->accounts.nr_rows <= 2 * counts->rows_left)
+		return 0;
 	reading->interval_ns = elapsed > reading->elapsed_ns ? elapsed - reading->elapsed_ns : 0;
 	reading->elapsed_ns += reading->interval_ns;
 	reading->last = cut->flags & CUT_LAST;
@@ -98,5 +101,6 @@ int counts_report(struct state *state, struct counts *counts, const struct note_
 		return error;
 	state_emit(state, &event);
 	start_interval(counts);
+	counts->rows_left = counts->accounts.nr_rows;
 	return 0;
 }

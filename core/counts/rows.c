@@ -6,8 +6,8 @@
 #include "rows.h"
 #include "util.h"
 
-/* Rows times events. They take 48 bytes each. */
-#define MAX_VALUES (1UL << 25)
+/* With one copy that a subscriber makes, the rows still fit in 1 GB. */
+#define MAX_MIB 384
 
 double sbmon_estimate(const struct sbmon_counter *counter, const struct sbmon_value *value)
 {
@@ -26,6 +26,14 @@ struct account *accounts_find(const struct accounts *accounts, const void *key, 
 	return account;
 }
 
+/* Each row counts with the key, which may be its name. */
+static size_t cost(const struct accounts *accounts, size_t key_size, size_t nr_rows)
+{
+	size_t values = 2 * accounts->nr_counters * sizeof(struct sbmon_value);
+
+	return sizeof(struct account) + nr_rows * (sizeof(struct sbmon_row) + values + key_size);
+}
+
 int accounts_add(struct accounts *accounts, const void *key, size_t size,
 		 const struct sbmon_row *like, size_t nr_rows, struct account **added)
 {
@@ -34,9 +42,11 @@ int accounts_add(struct accounts *accounts, const void *key, size_t size,
 	struct account *account;
 	char *own_key;
 
-	if ((accounts->nr_rows + nr_rows) * accounts->nr_counters > MAX_VALUES)
-		return fail(-E2BIG, "the rows have over %lu values: ask for fewer rows or events",
-			    MAX_VALUES);
+	if (accounts->cost + cost(accounts, size, nr_rows) > (size_t)MAX_MIB << 20)
+		return fail(
+			-E2BIG,
+			"the rows take over %d MiB: ask for fewer rows or events, or for intervals",
+			MAX_MIB);
 	account = calloc(1, sizeof(*account) + nr_rows * sizeof(*like) +
 				    nr_values * sizeof(*values) + size);
 	if (!account)
@@ -51,6 +61,7 @@ int accounts_add(struct accounts *accounts, const void *key, size_t size,
 
 	account->nr_rows = nr_rows;
 	accounts->nr_rows += nr_rows;
+	accounts->cost += cost(accounts, size, nr_rows);
 	for (struct sbmon_row *row = account->rows; row < account->rows + nr_rows; row++) {
 		*row = *like;
 		row->serial = ++accounts->serial;
@@ -66,6 +77,7 @@ int accounts_add(struct accounts *accounts, const void *key, size_t size,
 void accounts_remove(struct accounts *accounts, struct account *account)
 {
 	accounts->nr_rows -= account->nr_rows;
+	accounts->cost -= cost(accounts, account->hh.keylen, account->nr_rows);
 	HASH_DELETE(hh, accounts->by_key, account);
 	free(account);
 }

@@ -27,6 +27,7 @@ struct accounts {
 	struct account *by_key;
 	size_t nr_counters;
 	size_t nr_rows;
+	size_t cost; /* in bytes */
 	uint64_t serial;
 };
 

@@ -69,7 +69,7 @@ int counts_add_event(struct counts *counts, const struct record *record)
 	const char *strings[STRINGS];
 	double scale;
 
-	if (!counts->counters || counts->public.nr_counters == counts->nr_announced ||
+	if (counts->public.nr_counters == counts->nr_announced ||
 	    !read_strings(record, offsetof(struct note_count_event, strings), strings, STRINGS))
 		return record_malformed(record);
 	memcpy(&scale, &note->scale, sizeof(scale));

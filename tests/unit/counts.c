@@ -209,11 +209,18 @@ static void event_without_a_turn_is_not_counted(void **state)
 
 static void runs_give_a_mean_and_its_error(void **state)
 {
-	struct rig *rig = rig_counting(SBMON_ROW_TOTAL, 0);
+	struct rig *rig = NULL;
 
 	/* The totals are 1, 2 and 3 s: a deviation of 1, over the root of 3, of a mean of 2. */
-	for (int run = 0; run < 3; run++) {
-		charge_time(rig, 0, 0, SECOND);
+	for (int run = 1; run <= 3; run++) {
+		struct rig *earlier = rig;
+
+		rig = rig_counting(SBMON_ROW_TOTAL, 0);
+		if (earlier) {
+			rig->sheet = earlier->sheet;
+			earlier->sheet = (struct sheet){};
+		}
+		charge_time(rig, 0, 0, run * SECOND);
 		cut(rig, CUT_LAST);
 	}
 	assert_contains(printed(&rig->sheet, &stat_csv),
@@ -276,6 +283,35 @@ static void charges_wait_for_the_scan_after_a_loss(void **state)
 	assert_int_equal(time_of(rig, "/a"), 7);
 }
 
+static void charges_do_not_wait_for_ever(void **state)
+{
+	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, 0);
+	struct body_lost lost = { .count = 1 };
+	struct charge charges[500];
+	size_t before = heap_in_use();
+
+	for (size_t i = 0; i < 500; i++)
+		charges[i] = (struct charge){ { .cgroup = 9 }, { 1 } };
+	assert_ok(apply(rig, PERF_RECORD_LOST, 0, &lost, sizeof(lost)));
+	for (int i = 0; i < 3000; i++)
+		assert_ok(note(rig, NOTE_COUNT_CHARGES, charges));
+	assert_in_range(heap_in_use(), 0, before + (100 << 20));
+}
+
+static void rows_are_forgotten_without_a_subscriber(void **state)
+{
+	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
+	const struct counts *counts = rig->state.builtins[NOTE_FAMILY_COUNT].self;
+
+	rig->state.sink_mask = 0;
+	for (uint64_t id = 1; id <= 100; id++) {
+		make_cgroup(rig, id, format("/b%lu", id));
+		assert_ok(note(rig, NOTE_CGROUP_REMOVE, (struct note_cgroup_remove){ id }));
+		cut(rig, 0);
+		assert_in_range(counts->accounts.nr_rows, 0, 2);
+	}
+}
+
 static void memory_stays_flat_as_cgroups_come_and_go(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
@@ -336,6 +372,10 @@ static void malformed_notes_are_refused(void **state)
 	assert_int_equal(note(whole, NOTE_COUNT_EVENT, (struct event){}), -EBADMSG);
 	assert_int_equal(note(whole, NOTE_COUNT_CHARGES, (struct count_owner){}), -EBADMSG);
 	assert_int_equal(note(whole, NOTE_COUNT_CUT, (struct count_owner){}), -EBADMSG);
+	cut(whole, CUT_LAST);
+	assert_int_equal(
+		note(whole, NOTE_COUNT_CUT, (struct note_count_cut){ .flags = CUT_READING }),
+		-EBADMSG);
 }
 
 int main(int argc, char **argv)
@@ -348,6 +388,8 @@ int main(int argc, char **argv)
 		TEST(cgroups_include_descendants_and_split_by_cpu),
 		TEST(removed_cgroup_takes_its_last_charges),
 		TEST(charges_wait_for_the_scan_after_a_loss),
+		TEST(charges_do_not_wait_for_ever),
+		TEST(rows_are_forgotten_without_a_subscriber),
 		TEST(memory_stays_flat_as_cgroups_come_and_go),
 		TEST(malformed_notes_are_refused),
 	};
