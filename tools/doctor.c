@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tries each feature for real. The library's own refusal names the remedy. */
 #include <errno.h>
+#include <linux/bpf.h>
 #include <sbmon/count.h>
 #include <sbmon/profile.h>
 #include <sbmon/usage.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "command.h"
+#include "kernel_names.h"
 #include "output/text.h"
 #include "run.h"
 
@@ -49,12 +52,31 @@ static int measure(struct sbmon *mon)
 	return sbmon_measure_bpf(mon, NULL);
 }
 
+/* So that there is one to find. It needs no BTF, and lasts as long as we do. */
+static int load_program(struct sbmon *mon)
+{
+	static const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
+						{ .code = BPF_JMP | BPF_EXIT } };
+	static union bpf_attr attr = { .prog_type = BPF_PROG_TYPE_SOCKET_FILTER,
+				       .insn_cnt = sizeof(code) / sizeof(*code),
+				       .prog_name = "sbmon_doctor" };
+
+	attr.insns = (uintptr_t)code;
+	attr.license = (uintptr_t) "GPL";
+	syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+	return 0;
+}
+
+static bool has_kernel_names(const struct sbmon_event *event)
+{
+	return kernel_has_names();
+}
+
 static bool is_supported(const struct sbmon_event *event)
 {
 	return event->counts->counters[0]->supported;
 }
 
-/* The exit events make the run load programs of its own, so there is one to find. */
 static bool is_listed(const struct sbmon_event *event)
 {
 	return event->prog && event->prog->type;
@@ -66,7 +88,7 @@ static bool has_address(const struct sbmon_event *event)
 }
 
 #define TARGET(...) (&(const struct sbmon_target){ sizeof(struct sbmon_target), __VA_ARGS__ })
-#define ALL_PROGS (SBMON_BPF_LOAD | SBMON_EXIT | SBMON_SCANNED | SBMON_UNTARGETED)
+#define ALL_PROGS (SBMON_BPF_LOAD | SBMON_SCANNED)
 
 static char program[] = "true";
 
@@ -82,10 +104,12 @@ static const struct trial trials[] = {
 	  .target = TARGET(.cgroups = ".*") },
 	{ .feature = "list loaded programs",
 	  .mask = ALL_PROGS,
+	  .configure = load_program,
 	  .shows = is_listed,
 	  .lack = "the kernel lists them only to CAP_SYS_ADMIN: run as root" },
 	{ .feature = "show JIT addresses",
 	  .mask = ALL_PROGS,
+	  .configure = load_program,
 	  .shows = has_address,
 	  .lack = "run as root, with net.core.bpf_jit_enable 1 and kernel.kptr_restrict below 2" },
 	{ .feature = "stat: software events", .mask = SBMON_COUNTS, .configure = count_software },
@@ -98,6 +122,10 @@ static const struct trial trials[] = {
 	  .mask = SBMON_TIMES,
 	  .target = TARGET(.command = (char *const[]){ program, NULL }),
 	  .configure = profile },
+	{ .feature = "name kernel functions",
+	  .mask = SBMON_BEGIN,
+	  .shows = has_kernel_names,
+	  .lack = KERNEL_NAMES_REMEDY },
 	{ .feature = "top, serve: BPF run time", .mask = SBMON_BPF_USAGE, .configure = measure },
 };
 
@@ -135,13 +163,10 @@ static bool try(struct out *out, const struct trial *trial)
 	int error = sbmon_new(&mon, &opts) ?: run_trial(mon, &attempt);
 	const char *cause = error ? sbmon_error() : attempt.shown ? NULL : trial->lack;
 
-	if (out->colour)
-		out_string(out, error ? "\033[31m" : cause ? "\033[33m" : "\033[32m");
-	out_printf(out, "%-7s %s%s\n",
-		   error ? "fails" :
-		   cause ? "absent" :
-			   "works",
-		   out->colour ? "\033[0m" : "", trial->feature);
+	out_paint(out, error ? "\033[31m" : cause ? "\033[33m" : "\033[32m");
+	out_printf(out, "%-7s ", error ? "fails" : cause ? "absent" : "works");
+	out_paint(out, PLAIN);
+	out_printf(out, "%s\n", trial->feature);
 	if (cause)
 		out_printf(out, "          %s\n", text_of(cause, TEXT_CONTROLS, TEXT_KEEP_ASCII));
 	out_flush(out);
@@ -167,7 +192,7 @@ static int run(int argc, char **argv)
 		return EXIT_FAILURE;
 	for (size_t i = 0; i < sizeof(trials) / sizeof(*trials); i++)
 		healthy &= try(out, &trials[i]);
-	return out_close(out) || !healthy ? EXIT_FAILURE : EXIT_SUCCESS;
+	return out_close(out) == -ECANCELED || !healthy ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static const struct command doctor_command = {

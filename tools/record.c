@@ -6,12 +6,15 @@
 #include <string.h>
 
 #include "command.h"
+#include "kernel_names.h"
+#include "losses.h"
+#include "output/text.h"
 #include "run.h"
 
 #define DEFAULT_PATH "perf.data"
 #define MAX_THRESHOLD_NS 1e15
-/* Samples without stacks go through the rings, and need not wake us one by one. */
-#define PLAIN_LATENCY_MS 20
+/* Records need not wake us one by one, and take the CPU from what is being measured. */
+#define LATENCY_MS 10
 
 enum {
 	KEY_OFF_CPU = 0x100,
@@ -25,7 +28,7 @@ struct record {
 	struct sbmon_profile_opts profile;
 	bool quiet;
 	uint64_t samples, waits, threads;
-	uint64_t lost[SBMON_LOSS_CPUS + 1];
+	struct losses losses;
 };
 
 /* As in perf, a bare number is milliseconds. */
@@ -110,7 +113,7 @@ static const struct argp_option options[] = {
 	{ "event", 'e', "EVENT,...", 0,
 	  "Sample these (default: cycles, or else cpu-clock); dummy is none", 0 },
 	{ "freq", 'F', "HZ", 0, "Samples a second on each CPU (default: 999)", 0 },
-	{ "count", 'c', "N", 0, "In its place, one sample for each N events", 0 },
+	{ "count", 'c', "N", 0, "One sample for each N events, in place of -F", 0 },
 	{ NULL, 'g', NULL, 0, "Record whole stacks; --off-cpu implies it", 0 },
 	{ "call-graph", KEY_CALL_GRAPH, "MODE", 0, "The same as -g, whatever the mode", 0 },
 	{ NULL, 0, NULL, 0, "Output:", 3 },
@@ -125,7 +128,7 @@ static const struct argp record_argp = {
 	.options = options,
 	.parser = parse_option,
 	.args_doc = "[[--] COMMAND [ARGUMENT...]]",
-	.doc = "Records where threads run and where they wait, for sbmon report or perf report."
+	.doc = "Record where threads run and where they wait, for sbmon report or perf report."
 	       "\vExamples:\n"
 	       "  sbmon record --off-cpu -p 1234 --duration 10\n"
 	       "  sbmon record --off-cpu --wakers -e dummy -- make\n"
@@ -142,41 +145,28 @@ static int on_event(const struct sbmon_event *event, void *context)
 {
 	struct record *record = context;
 
-	if (event->kind == SBMON_SAMPLE && sbmon_sample_state(event->sample) == SBMON_RUNNING)
-		record->samples++;
-	else if (event->kind == SBMON_SAMPLE)
-		record->waits++;
-	else if (event->kind == SBMON_TIMES)
+	if (event->kind == SBMON_TIMES)
 		record->threads++;
+	else if (sbmon_sample_state(event->sample) == SBMON_RUNNING)
+		record->samples++;
 	else
-		record->lost[event->lost->cause] += event->lost->count;
+		record->waits++;
 	return 0;
 }
 
-static const char *const losses[] = {
-	[SBMON_LOSS_RECORDS] = "records were lost, so samples or names may be missing: raise -m",
-	[SBMON_LOSS_MEMORY] = "records were dropped for want of memory",
-	[SBMON_LOSS_TASKS] = "threads are missing, for want of room in a ring or in the kernel",
-	[SBMON_LOSS_CGROUPS] = "cgroups could not be followed",
-	[SBMON_LOSS_STACKS] = "samples have their time but no stack: raise -m",
-	[SBMON_LOSS_CPUS] = "CPUs came online, and went unsampled for a moment",
-};
-
-static void summarize(const struct record *record)
+static void summarize(struct record *record)
 {
 	const char *path =
 		strcmp(record->run.save.path, "-") ? record->run.save.path : "standard output";
 
-	for (size_t cause = 0; cause < sizeof(losses) / sizeof(*losses); cause++)
-		if (record->lost[cause])
-			complain("warning: %" PRIu64 " %s", record->lost[cause], losses[cause]);
+	losses_warn(&record->losses);
 	if (record->quiet)
 		return;
 	if (record->profile.flags & SBMON_PROFILE_OFF_CPU)
 		complain("wrote %" PRIu64 " off-CPU and %" PRIu64 " on-CPU samples of %" PRIu64
 			 " thread%s to %s",
-			 record->waits, record->samples, record->threads,
-			 record->threads == 1 ? "" : "s", path);
+			 record->waits, record->samples, record->threads, plural(record->threads),
+			 path);
 	else
 		complain("wrote %" PRIu64 " samples to %s", record->samples, path);
 }
@@ -185,9 +175,10 @@ static int configure(struct sbmon *mon, struct record *record)
 {
 	int result = sbmon_profile(mon, &record->profile);
 
-	result = result ?:
-			  sbmon_subscribe(mon, SBMON_SAMPLE | SBMON_TIMES | SBMON_LOST, on_event,
-					  record);
+	if (result >= 0)
+		result = sbmon_subscribe(mon, SBMON_SAMPLE | SBMON_TIMES, on_event, record);
+	if (result >= 0)
+		result = losses_subscribe(&record->losses, mon);
 	return result < 0 ? complain_sbmon(result) : EXIT_SUCCESS;
 }
 
@@ -200,10 +191,16 @@ static int run(int argc, char **argv)
 	int status;
 
 	argp_parse(&record_argp, argc, argv, ARGP_IN_ORDER, NULL, &record);
+	/* What a pattern adopts has stacks only from when its record is read. */
+	if (!record.profile.flags || !(target->comm || target->cgroups))
+		record.run.opts.latency_ms = LATENCY_MS;
 	if (!record.profile.flags)
-		record.run.opts.latency_ms = PLAIN_LATENCY_MS;
+		record.run.opts.flags |= SBMON_OPT_BPF_OPTIONAL;
 	status = run_new(&mon, &record.run) ?: configure(mon, &record) ?: run_start(mon);
 	if (!status) {
+		if (!kernel_has_names())
+			complain(
+				"warning: kernel functions will have no names: " KERNEL_NAMES_REMEDY);
 		if (!record.quiet && !target->command && !record.run.opts.duration_ms)
 			complain("recording until Ctrl-C");
 		status = run_wait(mon);

@@ -20,7 +20,10 @@
 #define PATIENCE_MS 1000
 
 static _Atomic(struct sbmon *) running;
-static _Atomic int64_t interrupted_ms; /* when the first signal came */
+/* When the first signal came, and when the first that ended the run did. */
+static _Atomic int64_t interrupted_ms, stopped_ms;
+static pid_t own_pid;
+static bool has_command;
 static const char *replayed;
 
 /* The command's callbacks are its whole purpose, so the first failure ends the run. */
@@ -77,6 +80,7 @@ int run_new(struct sbmon **mon, const struct run_options *options)
 
 	opts.size = sizeof(opts);
 	replayed = opts.input;
+	has_command = options->target.command;
 	error = sbmon_new(mon, &opts) ?: configure(*mon, options);
 	if (!error)
 		return EXIT_SUCCESS;
@@ -86,26 +90,52 @@ int run_new(struct sbmon **mon, const struct run_options *options)
 	return status;
 }
 
-static void on_signal(int number)
+static void die_of(int number)
+{
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+/* A terminal sends Ctrl-C to our process group, which a command may have left. */
+static bool reached_command(const siginfo_t *cause)
+{
+	int saved = errno;
+	siginfo_t child;
+	bool reached = has_command && cause->si_signo == SIGINT && cause->si_code == SI_KERNEL &&
+		       !waitid(P_PGID, getpgrp(), &child, WEXITED | WNOHANG | WNOWAIT);
+
+	errno = saved;
+	return reached;
+}
+
+/* Each step takes a signal of its own, and not at once, as timeout(1) sends each twice. */
+static void on_signal(int number, siginfo_t *cause, void *unused)
 {
 	struct sbmon *mon = running;
 	struct timespec time;
 	int64_t now_ms;
 
+	if (getpid() != own_pid) { /* the command, before its exec */
+		die_of(number);
+		return;
+	}
 	if (number == SIGPIPE || number == SIGXFSZ)
 		return;
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	now_ms = time.tv_sec * 1000 + time.tv_nsec / 1000000;
 	if (!interrupted_ms)
 		interrupted_ms = now_ms;
+	/* It may be cleaning up, and the run ends with it. */
+	if (now_ms - interrupted_ms < PATIENCE_MS && reached_command(cause))
+		return;
+
+	if (!stopped_ms)
+		stopped_ms = now_ms;
 	if (mon)
 		sbmon_request_stop(mon);
-
-	/* For when the output is stuck. Not at once, as timeout(1) sends each signal twice. */
-	if (now_ms - interrupted_ms >= PATIENCE_MS) {
-		signal(number, SIG_DFL);
-		raise(number);
-	}
+	/* For when the output is stuck. */
+	if (now_ms - stopped_ms >= PATIENCE_MS)
+		die_of(number);
 }
 
 /*
@@ -115,8 +145,11 @@ static void on_signal(int number)
 static void catch_signals(void)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
-	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART }, before;
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_RESTART | SA_SIGINFO };
+	struct sigaction before;
 
+	own_pid = getpid();
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
 		sigaction(signals[i], NULL, &before);
 		if (before.sa_handler != SIG_IGN || signals[i] == SIGINT)
@@ -137,10 +170,14 @@ int run_start(struct sbmon *mon)
 
 	running = mon;
 	catch_signals();
+	if (interrupted_ms) /* between two runs */
+		sbmon_request_stop(mon);
 	error = sbmon_start(mon);
 	if (!error)
 		return EXIT_SUCCESS;
 	running = NULL;
+	if (error == -EPIPE)
+		return 128 + SIGPIPE;
 	status = complain_sbmon(error);
 	return error == -ECHILD ? exit_status(sbmon_wait_command(mon, 0)) : status;
 }
@@ -191,6 +228,9 @@ int run_wait(struct sbmon *mon)
 		complain_sbmon(error);
 	if (replayed && !error)
 		warn_of_gaps(mon);
+
+	if (replayed && run_interrupted())
+		status = EXIT_FAILURE;
 
 	command = sbmon_wait_command(mon, SIGTERM);
 	if (status || command < 0)

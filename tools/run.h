@@ -35,7 +35,10 @@ bool run_spares_input(const char *input, const char *output);
 /* Makes a handle with its target and its dump. Returns an exit status, having complained. */
 int run_new(struct sbmon **mon, const struct run_options *options);
 
-/* Starts it; SIGINT, SIGTERM and SIGHUP then end the run. Returns an exit status. */
+/*
+ * Starts it; SIGINT, SIGTERM and SIGHUP then end the run, but the first Ctrl-C
+ * is left to a command that gets it too. Returns an exit status.
+ */
 int run_start(struct sbmon *mon);
 
 /*
@@ -45,7 +48,7 @@ int run_start(struct sbmon *mon);
  */
 int run_wait(struct sbmon *mon);
 
-/* Whether a signal ended a run. */
+/* Whether one of those signals has come. */
 bool run_interrupted(void);
 
 #endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "metrics.h"
+#include "output/text.h"
 
 #define BILLION 1000000000ULL
 
@@ -45,12 +46,6 @@ static const struct metric program_metrics[PROGRAM_VALUES] = {
 	[PROGRAM_BYTES] = { "sbmon_bpf_program_memory_bytes", "Memory of the program itself." },
 	[PROGRAM_MAP_BYTES] = { "sbmon_bpf_program_map_memory_bytes",
 				"Memory of the program's maps, which others may share." },
-};
-
-static const char *const loss_labels[LOSS_CAUSES] = {
-	[SBMON_LOSS_RECORDS] = "cause=\"ring\"", [SBMON_LOSS_MEMORY] = "cause=\"memory\"",
-	[SBMON_LOSS_TASKS] = "cause=\"tasks\"",	 [SBMON_LOSS_CGROUPS] = "cause=\"cgroups\"",
-	[SBMON_LOSS_CPUS] = "cause=\"cpus\"",
 };
 
 static void put(struct writer *writer, const char *bytes, size_t size)
@@ -154,10 +149,13 @@ static void put_losses(struct writer *writer, const struct metrics *metrics)
 	put_single(writer, "sbmon_lost_records_total", "Records that sbmon missed.",
 		   metrics->losses[SBMON_LOSS_RECORDS] + metrics->losses[SBMON_LOSS_MEMORY]);
 	begin(writer, "sbmon_losses_total", "Records, tasks, cgroups or CPUs that sbmon missed.");
-	for (size_t cause = 0; cause < LOSS_CAUSES; cause++)
-		if (loss_labels[cause])
-			put_labelled(writer, loss_labels[cause], NULL,
-				     (double)metrics->losses[cause]);
+	for (size_t cause = 0; cause < LOSS_CAUSES; cause++) {
+		char label[32];
+
+		snprintf(label, sizeof(label), "cause=\"%s\"", loss_name(cause));
+		if (cause != SBMON_LOSS_STACKS)
+			put_labelled(writer, label, NULL, (double)metrics->losses[cause]);
+	}
 	begin(writer, "sbmon_overflowed",
 	      "Cgroups or programs that now share the overflow series.");
 	put_labelled(writer, "kind=\"cgroup\"", NULL, (double)metrics->cgroups.nr_overflowed);

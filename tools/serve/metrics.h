@@ -7,6 +7,7 @@
 #include <sbmon/sbmon.h>
 #include <stdatomic.h>
 
+#include "losses.h"
 #include "series.h"
 
 struct evbuffer;
@@ -23,8 +24,6 @@ enum total {
 	TOTAL_CGROUP_REMOVALS,
 	TOTALS
 };
-
-#define LOSS_CAUSES (SBMON_LOSS_CPUS + 1)
 
 enum {
 	PROGRAM_RUN_NS,

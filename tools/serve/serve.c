@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <sbmon/count.h>
 #include <sbmon/usage.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -137,11 +136,12 @@ static int listen_and_serve(struct serve *serve)
 	status = run_start(serve->mon);
 	if (status) {
 		close(options.listen_fd);
+		if (!serve->no_programs && sbmon_wait(serve->mon) == -EPERM)
+			complain("--no-programs does without the timing of BPF programs");
 		return status;
 	}
 	/* The first reading tells which events cannot be counted. A failure ends the run. */
 	sbmon_tick(serve->mon);
-	signal(SIGPIPE, SIG_IGN);
 	complain("serving http://%s/metrics", address_text(&serve->address));
 	status = server_run(&options) ? 0 : EXIT_FAILURE;
 	sbmon_request_stop(serve->mon);
@@ -154,7 +154,7 @@ static int serve_run(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.doc = "Serves the counters of cgroups, BPF programs and processes to Prometheus, at /metrics.\v"
+		.doc = "Serve the counters of cgroups, BPF programs and processes to Prometheus, at /metrics.\v"
 		       "Examples:\n"
 		       "  sbmon serve\n"
 		       "  sbmon serve --listen 10.0.0.7:9841 -e cycles,instructions\n"

@@ -56,7 +56,7 @@ static const struct argp_option option_list[] = {
 	{ "no-scale", KEY_NO_SCALE, NULL, 0, "Do not scale up events that took turns on the PMU",
 	  0 },
 	{ "output", 'o', "FILE", 0, "Write to FILE, and not to standard error", 0 },
-	{ "append", KEY_APPEND, NULL, 0, "Keep what FILE holds", 0 },
+	{ "append", KEY_APPEND, NULL, 0, "With -o, keep what the file holds", 0 },
 	{ "log-fd", KEY_LOG_FD, "FD", 0, "Write to this descriptor", 0 },
 	{ "input", KEY_INPUT, "FILE", 0, "Replay a dump that --save wrote; - is standard input",
 	  0 },

@@ -10,7 +10,11 @@
 
 #include "command.h"
 #include "format.h"
+#include "losses.h"
 #include "options.h"
+
+/* A file can ask for a reading of all rows with a few bytes. */
+#define MAX_UNPRINTED_VALUES (1 << 24)
 
 struct stat_run {
 	struct stat_options options;
@@ -18,9 +22,10 @@ struct stat_run {
 	struct sheet totals;
 	struct sbmon *mon;
 	uint64_t intervals; /* of this run */
+	uint64_t unprinted; /* values of readings that are neither intervals nor the last */
 	bool has_read;
 	bool cut_short; /* by --timeout or --interval-count */
-	uint64_t losses[SBMON_LOSS_CPUS + 1];
+	struct losses losses;
 };
 
 static void print_date(struct out *out, const struct sbmon_event *event)
@@ -48,7 +53,10 @@ static int print_interval(struct stat_run *stat, const struct sbmon_counts *coun
 		stat->cut_short = true;
 		sbmon_request_stop(stat->mon);
 	}
-	return error ?: out_flush(stat->printer.out);
+	error = error ?: out_flush(stat->printer.out);
+	/* Such a run may never end. */
+	losses_warn(&stat->losses);
+	return error;
 }
 
 static int on_counts(const struct sbmon_event *event, void *context)
@@ -59,6 +67,13 @@ static int on_counts(const struct sbmon_event *event, void *context)
 	unsigned int flags = options->unscaled ? SHEET_UNSCALED : 0;
 	int error = 0;
 
+	if (!counts->periodic && !counts->last)
+		stat->unprinted += counts->nr_rows * counts->nr_counters;
+	if (stat->unprinted > MAX_UNPRINTED_VALUES) {
+		complain("the file has over %d values in readings outside any interval",
+			 MAX_UNPRINTED_VALUES);
+		return -ECANCELED;
+	}
 	if (!stat->has_read && options->path && stat->printer.format->dated)
 		print_date(stat->printer.out, event);
 	stat->has_read = true;
@@ -70,34 +85,6 @@ static int on_counts(const struct sbmon_event *event, void *context)
 	return error;
 }
 
-static int on_lost(const struct sbmon_event *event, void *context)
-{
-	struct stat_run *stat = context;
-
-	if (event->lost->cause <= SBMON_LOSS_CPUS)
-		stat->losses[event->lost->cause] += event->lost->count;
-	return 0;
-}
-
-static void warn_of_losses(const struct stat_run *stat)
-{
-	static const char *const meanings[SBMON_LOSS_CPUS + 1] = {
-		[SBMON_LOSS_RECORDS] =
-			"records were lost, so a brief cgroup or a match of --comm may be missing: raise -m",
-		[SBMON_LOSS_MEMORY] =
-			"records were dropped for want of memory, so counts may be too low",
-		[SBMON_LOSS_TASKS] = "times a task could not be tracked, so counts may be too low",
-		[SBMON_LOSS_CGROUPS] =
-			"times a cgroup could not be tracked, so its counts may be off",
-		[SBMON_LOSS_CPUS] =
-			"times a CPU was online and unwatched, so counts may be too low",
-	};
-
-	for (size_t cause = 0; cause <= SBMON_LOSS_CPUS; cause++)
-		if (stat->losses[cause] && meanings[cause])
-			complain("warning: %" PRIu64 " %s", stat->losses[cause], meanings[cause]);
-}
-
 static int configure(struct stat_run *stat)
 {
 	int result =
@@ -106,7 +93,7 @@ static int configure(struct stat_run *stat)
 	if (result >= 0)
 		result = sbmon_subscribe(stat->mon, SBMON_COUNTS, on_counts, stat);
 	if (result >= 0)
-		result = sbmon_subscribe(stat->mon, SBMON_LOST, on_lost, stat);
+		result = losses_subscribe(&stat->losses, stat->mon);
 	return result < 0 ? complain_sbmon(result) : EXIT_SUCCESS;
 }
 
@@ -176,8 +163,8 @@ static int finish(struct stat_run *stat, int status)
 		print_sheet(&stat->printer, &stat->totals, NULL);
 	json_release(&stat->printer.json);
 	error = out_close(stat->printer.out);
-	warn_of_losses(stat);
-	if (input && !stat->has_read && !status) {
+	losses_warn(&stat->losses);
+	if (input && !status && !stat->has_read) {
 		complain("%s holds no reading of counters: make one with sbmon stat --save", input);
 		return EXIT_FAILURE;
 	}

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cells.h"
+#include "command.h"
 #include "options.h"
 #include "output/json.h"
 #include "output/text.h"
@@ -202,6 +203,9 @@ int batch_run(struct sbmon *mon, struct model *model, const struct top_options *
 		status = run_start(mon) ?: run_wait(mon);
 		json_release(&batch.json);
 	}
-	out_close(batch.out);
-	return status;
+	if (!status && options->input && !batch.shown) {
+		complain("%s holds no interval: make one with sbmon top --save", options->input);
+		status = EXIT_FAILURE;
+	}
+	return out_close(batch.out) == -ECANCELED ? EXIT_FAILURE : status;
 }

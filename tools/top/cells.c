@@ -113,7 +113,7 @@ void summary_text(const struct frame *frame, enum tab tab, char *text, size_t si
 	if (tab == TAB_PROGRAMS)
 		snprintf(text, size,
 			 "%zu program%s: %s%% of a CPU, %s runs/s, %s in maps; top's own: %s%%",
-			 count, count == 1 ? "" : "s",
+			 count, plural(count),
 			 FIGURE(COLUMN_PERCENT, real, percent_of(summary->run_ns, interval)),
 			 FIGURE(COLUMN_RATE, real, per_second(summary->runs, interval)),
 			 FIGURE(COLUMN_BYTES, number, summary->map_bytes),
@@ -126,7 +126,7 @@ void summary_text(const struct frame *frame, enum tab tab, char *text, size_t si
 								     "");
 	else if (tab == TAB_CGROUPS)
 		snprintf(text, size, "%zu cgroup%s, each with its descendants", count,
-			 count == 1 ? "" : "s");
+			 plural(count));
 	else
 		snprintf(text, size, "%zu process%s; those asleep since the start are left out",
 			 count, count == 1 ? "" : "es");

@@ -2,9 +2,12 @@
 #include <errno.h>
 #include <sbmon/count.h>
 
+#include "command.h"
 #include "model.h"
 
 #define WANTED (SBMON_BPF_USAGE | SBMON_COUNTS | SBMON_BPF_EVENTS | SBMON_LOST | SBMON_TICK)
+/* Of programs and of counters: at the start, at an interval's end, and at the run's. */
+#define MAX_READINGS 6
 
 int model_request(struct sbmon *mon, unsigned int tabs)
 {
@@ -33,6 +36,7 @@ static int publish(struct model *model, const struct sbmon_event *event)
 	loads_fill(&model->loads, frame,
 		   model->interactive ? model->loads.count : summary->loads + summary->unloads);
 	model->frame = NULL;
+	model->readings = 0;
 	return model->publish(frame, model->context);
 }
 
@@ -43,6 +47,11 @@ static int on_event(const struct sbmon_event *event, void *context)
 	model->frame = model->frame ?: frame_new();
 	if (!model->frame)
 		return -ENOMEM;
+	if (event->kind & (SBMON_BPF_USAGE | SBMON_COUNTS) && ++model->readings > MAX_READINGS) {
+		complain(
+			"the file has readings outside any interval: make one with sbmon top --save");
+		return -ECANCELED;
+	}
 
 	switch (event->kind) {
 	case SBMON_BPF_USAGE:

@@ -31,7 +31,8 @@ struct model {
 	bool interactive;
 
 	struct sbmon *mon;
-	struct frame *frame; /* in the making */
+	struct frame *frame;   /* in the making */
+	unsigned int readings; /* that it holds */
 	struct trends trends[TABS];
 	struct loads loads;
 	uint64_t lost;

@@ -10,6 +10,7 @@ struct top_options {
 	unsigned int tabs; /* a bit for each */
 	enum tab first;
 	struct order orders[TABS];
+	const char *input; /* NULL if live */
 	const char *filter;
 	uint64_t intervals; /* to show; 0 is no limit */
 	bool json;

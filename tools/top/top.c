@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* sbmon top: the command line. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,7 +30,7 @@ struct arguments {
 
 static const struct argp_option option_list[] = {
 	{ "delay", 'd', "SECONDS", 0, "The time between updates (default: 1)", 0 },
-	{ "interval", 'I', "MS", 0, "The same in milliseconds", 0 },
+	{ "interval", 'I', "MS", 0, "The time between updates, in milliseconds", 0 },
 	{ "iterations", 'n', "COUNT", 0, "End after this many intervals", 0 },
 	{ "batch", 'b', NULL, 0, "Print tables, even on a terminal", 0 },
 	{ "json", 'j', NULL, 0, "Print a line of JSON for each interval", 0 },
@@ -168,7 +169,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		arguments->top.filter = value;
 		break;
 	case OPTION_INPUT:
-		opts->input = value;
+		opts->input = arguments->top.input = value;
 		break;
 	case ARGP_KEY_END:
 		finish_parsing(state, arguments);
@@ -187,7 +188,7 @@ static int top_run(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.doc = "Shows what BPF programs cost and who put them there, and what cgroups and processes use. On a terminal, ? lists the keys.\v"
+		.doc = "Show what BPF programs cost and who put them there, and what cgroups and processes use. On a terminal, ? lists the keys.\v"
 		       "Examples:\n"
 		       "  sbmon top\n"
 		       "  sbmon top -n 1 --sort maps\n"
@@ -212,6 +213,9 @@ static int top_run(int argc, char **argv)
 		status = complain_sbmon(error);
 	else
 		status = (arguments.batch ? batch_run : screen_run)(mon, &model, &arguments.top);
+	if (status && arguments.top.tabs & 1U << TAB_PROGRAMS && sbmon_wait(mon) == -EPERM)
+		complain(
+			"-b --view cgroups,processes,loads does without the timing of BPF programs");
 	sbmon_free(mon);
 	model_release(&model);
 	return status;

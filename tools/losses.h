@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* For commands whose output has no place for what was lost. */
+#ifndef TOOLS_LOSSES_H
+#define TOOLS_LOSSES_H
+
+#include <sbmon/sbmon.h>
+
+#define LOSS_CAUSES (SBMON_LOSS_CPUS + 1)
+
+struct losses {
+	uint64_t by_cause[LOSS_CAUSES];
+};
+
+/* As sbmon_subscribe(). */
+int losses_subscribe(struct losses *losses, struct sbmon *mon);
+
+/* Warns of what was lost since the last call. For callbacks, and for after the run. */
+void losses_warn(struct losses *losses);
+
+#endif
