@@ -1,44 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Allocations fail on demand; tests/faults/build.mk routes them here. */
+/* The library, while allocations fail. */
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "faults/allocations.h"
 #include "support/process.h"
 #include "support/tables.h"
 #include "support/test.h"
 
 #define ALL_EVENTS (SBMON_BPF_EVENTS | SBMON_TASK_EVENTS | SBMON_CGROUP_EVENTS)
-
-/* The allocation that brings the countdown to 0 fails, and then it starts again from the period. */
-static atomic_long countdown, period, failures;
-
-static bool fails(void)
-{
-	if (!countdown || --countdown)
-		return false;
-	countdown = period;
-	failures++;
-	errno = ENOMEM;
-	return true;
-}
-
-#define WRAP(type, call, parameters, arguments)                  \
-	type __real_##call parameters, __wrap_##call parameters; \
-	type __wrap_##call parameters                            \
-	{                                                        \
-		return fails() ? NULL : __real_##call arguments; \
-	}
-
-typedef void *memory;
-typedef char *string;
-WRAP(memory, malloc, (size_t size), (size))
-WRAP(memory, calloc, (size_t count, size_t size), (count, size))
-WRAP(memory, realloc, (void *old, size_t size), (old, size))
-WRAP(memory, reallocarray, (void *old, size_t count, size_t size), (old, count, size))
-WRAP(string, strdup, (const char *text), (text))
-WRAP(string, strndup, (const char *text, size_t size), (text, size))
 
 struct tally {
 	pid_t parent;

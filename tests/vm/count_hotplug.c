@@ -2,21 +2,11 @@
 /* Counters across CPU hotplug. "faults:u" is read from the PMU, and "faults" from the tasks. */
 #include "support/meter.h"
 #include "support/process.h"
+#include "support/settings.h"
 #include "support/test.h"
 
 #define PAGES 2000
 #define EVENTS "cpu-clock,faults:u,faults"
-
-static void set_online(int cpu, bool online)
-{
-	write_file(format("/sys/devices/system/cpu/cpu%d/online", cpu), online ? "1" : "0");
-}
-
-static void restore(void *unused)
-{
-	set_online(2, true);
-	set_online(3, true);
-}
 
 static void assert_counts_on(struct meter *meter, int cpu)
 {
@@ -35,7 +25,6 @@ static void cpus_that_return_count_again(void **state)
 	struct meter *first, *second;
 	uint64_t before;
 
-	defer(restore, NULL);
 	set_online(3, false);
 	first = meter_start(NULL, COUNT(.events = EVENTS, .flags = SBMON_COUNT_PER_CPU));
 	second = meter_start(NULL, COUNT(.events = EVENTS, .flags = SBMON_COUNT_PER_CPU));
@@ -49,7 +38,8 @@ static void cpus_that_return_count_again(void **state)
 	assert_ok(sbmon_tick(first->mon));
 	assert_int_equal(first->rows[2].total[CPU_TIME].count, before);
 
-	restore(NULL);
+	set_online(2, true);
+	set_online(3, true);
 	for (int cpu = 2; cpu <= 3; cpu++) {
 		assert_counts_on(first, cpu);
 		assert_counts_on(second, cpu);

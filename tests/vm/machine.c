@@ -4,42 +4,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
 
 #include "support/monitor.h"
 #include "support/process.h"
 #include "support/prog.h"
+#include "support/settings.h"
 #include "support/test.h"
 
 #define AS_NOBODY "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"
 #define WITH_CAPS(list) AS_NOBODY, "--inh-caps", list, "--ambient-caps", list
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
-
-struct setting {
-	const char *path, *value;
-};
-
-static void restore(void *argument)
-{
-	const struct setting *setting = argument;
-
-	write_file(setting->path, setting->value);
-}
-
-/* Until the test ends. */
-static void set(const char *path, const char *value)
-{
-	struct setting *before = allocate(sizeof(*before));
-
-	*before = (struct setting){ path, read_file(path) };
-	defer(restore, before);
-	write_file(path, value);
-}
-
-static void set_online(int cpu, bool online)
-{
-	set(format("/sys/devices/system/cpu/cpu%d/online", cpu), online ? "1" : "0");
-}
 
 /* Its exit status comes from BPF, so both ways into the CPU's ring work. */
 static void check_cpu_is_watched(struct monitor *monitor, int cpu)
@@ -149,28 +123,21 @@ static void check_programs_are_named(uint32_t nr_ranges)
 
 static void programs_are_named_without_the_jit(void **state)
 {
-	set("/proc/sys/net/core/bpf_jit_enable", "0");
+	set_file("/proc/sys/net/core/bpf_jit_enable", "0");
 	check_programs_are_named(0);
 }
 
 static void programs_are_named_with_hidden_addresses(void **state)
 {
-	set("/proc/sys/kernel/kptr_restrict", "2");
+	set_file("/proc/sys/kernel/kptr_restrict", "2");
 	check_programs_are_named(1);
-}
-
-static void unmount(void *path)
-{
-	umount(path);
 }
 
 static void without_btf_all_works_that_needs_no_program(void **state)
 {
-	char *folder = format("/sys/kernel/btf");
 	struct outcome *outcome;
 
-	assert_sys(mount("none", folder, "tmpfs", 0, NULL));
-	defer(unmount, folder);
+	set_mount("tmpfs", "/sys/kernel/btf");
 
 	outcome = run_sbmon("-a", "--bpf-events", "--", "actor", "load=seen");
 	assert_int_equal(outcome->status, 0);
@@ -190,7 +157,7 @@ static void an_ordinary_user_watches_their_own_command(void **state)
 {
 	struct outcome *outcome;
 
-	set(PARANOID, "2");
+	set_file(PARANOID, "2");
 	outcome = run_ok(
 		ARGV(AS_NOBODY, "sbmon", "--tasks", "--", "actor", "fork [ name=kid ] join"));
 	assert_contains(outcome->out, "kid");
@@ -200,7 +167,7 @@ static void an_ordinary_user_watches_their_own_command(void **state)
 	assert_int_equal(outcome->status, 1);
 	assert_contains(outcome->err, "CAP_PERFMON");
 
-	set(PARANOID, "3");
+	set_file(PARANOID, "3");
 	outcome = run_program(ARGV(AS_NOBODY, "sbmon", "--tasks", "--", "true"));
 	assert_int_equal(outcome->status, 1);
 	assert_contains(outcome->err, "perf_event_paranoid");
@@ -210,7 +177,7 @@ static void two_capabilities_are_enough(void **state)
 {
 	struct outcome *outcome;
 
-	set(PARANOID, "2");
+	set_file(PARANOID, "2");
 	outcome = run_ok(ARGV(WITH_CAPS("+bpf,+perfmon"), "sbmon", "-a", "--", "actor",
 			      "load=seen fork [ exit=3 ] join"));
 	assert_contains(outcome->out, "seen");
@@ -236,17 +203,20 @@ static size_t count_bpf_objects(void)
 	return count;
 }
 
-static void sigkill_at_any_moment_leaves_nothing(void **state)
+/* Its first line of output tells that it has started. */
+static void kill_while_starting(char *const *argv, uint64_t moments)
 {
-	char *const *argv = ARGV(built("sbmon"), "-q", "--", "actor", "tid");
-	uint64_t start = now_ns(), whole_ms;
+	uint64_t start = now_ns(), whole_ms = 0;
 
-	run_ok(argv);
-	whole_ms = (now_ns() - start) / 1000000;
-	for (uint64_t tenths = 0; tenths < 10; tenths++) {
+	for (uint64_t moment = 0; moment < moments; moment++) {
 		struct child *child = child_start(argv);
 
-		sleep_ms(whole_ms * tenths / 10);
+		if (moment) {
+			sleep_ms(whole_ms * moment / moments);
+		} else {
+			child_line(child);
+			whole_ms = (now_ns() - start) / 1000000;
+		}
 		kill(child->pid, SIGKILL);
 		child_wait(child);
 		/* A command that still waited for its start would hold the pipe open. */
@@ -254,6 +224,19 @@ static void sigkill_at_any_moment_leaves_nothing(void **state)
 			continue;
 	}
 	wait_until(count_bpf_objects() == 0);
+	assert_string_equal(read_file("/proc/sys/kernel/bpf_stats_enabled"), "0\n");
+}
+
+static void sigkill_at_any_moment_leaves_nothing(void **state)
+{
+	kill_while_starting(ARGV("sbmon", "-q", "--", "actor", "tid", "wait"), 6);
+	kill_while_starting(ARGV("sbmon", "stat", "-e", "cs,faults:u", "actor", "tid", "wait"), 3);
+	kill_while_starting(ARGV("sbmon", "record", "--wakers", "-o", scratch("profile"), "actor",
+				 "tid", "wait"),
+			    3);
+	kill_while_starting(ARGV("sbmon", "top", "-I", "10", "--view", "all"), 2);
+	kill_while_starting(ARGV("sh", "-c", "exec sbmon serve 2>&1"), 2);
+	kill_while_starting(ARGV("sbmon", "doctor"), 2);
 }
 
 int main(int argc, char **argv)

@@ -2,14 +2,8 @@
 /* A CPU that has been offline gives stacks again. */
 #include "support/process.h"
 #include "support/recording.h"
+#include "support/settings.h"
 #include "support/test.h"
-
-#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
-
-static void bring_online(void *unused)
-{
-	write_file(SECOND_CPU, "1");
-}
 
 static void a_cpu_that_comes_online_is_profiled(void **state)
 {
@@ -17,11 +11,10 @@ static void a_cpu_that_comes_online_is_profiled(void **state)
 	struct recording *recording;
 	uint64_t truth;
 
-	defer(bring_online, NULL);
-	write_file(SECOND_CPU, "0");
+	set_online(1, false);
 	recording =
 		recording_start(NULL, TARGET(.cpus = "1"), PROFILE(.flags = SBMON_PROFILE_OFF_CPU));
-	bring_online(NULL);
+	set_online(1, true);
 	wait_until(count_seen(recording->monitor, .kind = SBMON_LOST));
 	assert_ok(sbmon_flush(recording->monitor->mon));
 
