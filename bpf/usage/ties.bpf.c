@@ -9,6 +9,7 @@
 /* An iterator's output for one object must fit its buffer of eight pages. */
 #define MAX_TAIL_CALLS 256
 #define MAX_TAIL_CALL_SLOTS 65536
+#define SLOTS_AT_ONCE 256
 
 struct bpf_link {
 	enum bpf_link_type type;
@@ -122,17 +123,25 @@ struct bpf_iter__task_file {
 } __kernel_type;
 
 /* @name is a kernel address, or NULL. Classic filters are programs too, but have no id. */
+static __always_inline bool fill_tie(struct tie_item *item, const struct bpf_prog *prog, __u32 kind,
+				     __u64 number, const char *name)
+{
+	*item = (struct tie_item){ .id = BPF_CORE_READ(prog, aux, id),
+				   .kind = kind,
+				   .number = number };
+	if (!item->id)
+		return false;
+	bpf_probe_read_kernel_str(item->name, sizeof(item->name), name);
+	return true;
+}
+
 static __always_inline void write_tie(struct seq_file *seq, const struct bpf_prog *prog, __u32 kind,
 				      __u64 number, const char *name)
 {
-	struct tie_item item = { .id = BPF_CORE_READ(prog, aux, id),
-				 .kind = kind,
-				 .number = number };
+	struct tie_item item;
 
-	if (!item.id)
-		return;
-	bpf_probe_read_kernel_str(item.name, sizeof(item.name), name);
-	bpf_seq_write(seq, &item, sizeof(item));
+	if (fill_tie(&item, prog, kind, number, name))
+		bpf_seq_write(seq, &item, sizeof(item));
 }
 
 static __always_inline const char *device_name(struct net_device *device)
@@ -251,38 +260,63 @@ int sbmon_ties_files(struct bpf_iter__task_file *ctx)
 	return 0;
 }
 
-struct slots {
-	struct seq_file *seq;
+struct tails {
 	struct bpf_map *map;
 	struct bpf_prog *last;
+	__u32 nr_slots, count;
+	struct tie_item items[MAX_TAIL_CALLS];
 };
 
-/* On the stack, the verifier would try each of its values. */
-__u32 ties_tail_calls;
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct tails);
+} sbmon_ties_found SEC(".maps");
 
-static long visit_slot(__u32 index, struct slots *slots)
+/* These two are global, so as to be verified once each: bpf_loop() would need the JIT. */
+__noinline int visit_slot(struct tails *tails, __u32 index)
 {
-	struct bpf_prog *prog = array_pointer(slots->map, index);
+	struct bpf_prog *prog;
+	__u64 count;
 
-	if (!prog || prog == slots->last)
+	if (!tails || index >= tails->nr_slots)
 		return 0;
-	slots->last = prog;
-	write_tie(slots->seq, prog, TIE_TAIL_CALL, 0, slots->map->name);
-	return ++ties_tail_calls >= MAX_TAIL_CALLS;
+	prog = array_pointer(tails->map, index);
+	count = tails->count;
+	if (!prog || prog == tails->last || count >= MAX_TAIL_CALLS)
+		return 0;
+	tails->last = prog;
+	tails->count += fill_tie(&tails->items[count], prog, TIE_TAIL_CALL, 0, tails->map->name);
+	return 0;
+}
+
+__noinline int visit_slots(struct tails *tails, __u32 first)
+{
+	if (!tails || first >= tails->nr_slots)
+		return 0;
+	for (__u32 i = 0; i < SLOTS_AT_ONCE; i++)
+		visit_slot(tails, first + i);
+	return 0;
 }
 
 SEC("iter/bpf_map")
 int sbmon_ties_tails(struct bpf_iter__bpf_map *ctx)
 {
-	struct slots slots = { .seq = ctx->meta->seq };
+	struct tails *tails = bpf_map_lookup_elem(&sbmon_ties_found, &(__u32){ 0 });
 	struct bpf_map *map = ctx->map;
-	__u32 count;
+	__u64 count;
 
-	if (!map || map->map_type != BPF_MAP_TYPE_PROG_ARRAY)
+	if (!tails || !map || map->map_type != BPF_MAP_TYPE_PROG_ARRAY)
 		return 0;
-	ties_tail_calls = 0;
-	count = map->max_entries;
-	slots.map = (void *)plain_address(map);
-	bpf_loop(count < MAX_TAIL_CALL_SLOTS ? count : MAX_TAIL_CALL_SLOTS, visit_slot, &slots, 0);
+	tails->map = (void *)plain_address(map);
+	tails->last = NULL;
+	tails->nr_slots = map->max_entries;
+	tails->count = 0;
+	for (__u32 first = 0; first < MAX_TAIL_CALL_SLOTS; first += SLOTS_AT_ONCE)
+		visit_slots(tails, first);
+	count = tails->count;
+	if (count <= MAX_TAIL_CALLS)
+		bpf_seq_write(ctx->meta->seq, tails->items, count * sizeof(*tails->items));
 	return 0;
 }

@@ -2,7 +2,7 @@
 /* Reads every program's statistics in one pass. By id, each would take four system calls. */
 #include "types.bpf.h"
 
-#define MAX_CPUS 8192
+const volatile __u32 usage_nr_cpus;
 
 struct bpf_iter__bpf_prog {
 	struct bpf_iter_meta *meta;
@@ -26,14 +26,15 @@ struct sum {
 	struct usage_item item;
 };
 
-static long add_cpu(__u32 cpu, struct sum *sum)
+/* Global, so as to be verified once: bpf_loop() would need the JIT. */
+__noinline int add_cpu(__u32 cpu, struct sum *sum)
 {
 	__u32 first = 0;
 	void *element = bpf_map_lookup_percpu_elem(&sbmon_usage_ruler, &first, cpu);
 	struct bpf_prog_stats *stats;
 
-	if (!element)
-		return 1;
+	if (!element || !sum)
+		return 0;
 	stats = (void *)(plain_address(element) + sum->distance);
 	sum->item.runs += BPF_CORE_READ(stats, cnt).value;
 	sum->item.run_ns += BPF_CORE_READ(stats, nsecs).value;
@@ -54,7 +55,8 @@ int sbmon_usage_read(struct bpf_iter__bpf_prog *ctx)
 	sum.item.attach_type = prog->expected_attach_type;
 	sum.distance = (char *)BPF_CORE_READ(prog, stats) -
 		       (char *)array_pointer(plain_address(&sbmon_usage_ruler), 0);
-	bpf_loop(MAX_CPUS, add_cpu, &sum, 0);
+	for (__u32 cpu = 0; cpu < usage_nr_cpus; cpu++)
+		add_cpu(cpu, &sum);
 	bpf_seq_write(ctx->meta->seq, &sum.item, sizeof(sum.item));
 	return 0;
 }

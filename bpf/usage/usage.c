@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Measures the loaded BPF programs at each tick. */
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <errno.h>
 #include <sbmon/usage.h>
 #include <stdlib.h>
@@ -136,8 +137,11 @@ static int usage_prepare(struct sbmon *mon, void *self)
 	/* Timing needs the most, so its refusal names a capability that is enough for all. */
 	int error = enable_timing(meter) ?: object_use(mon, PREFIX, &meter->skeleton);
 
-	if (error || !meter->with_ties)
+	if (error)
 		return error;
+	meter->skeleton->rodata->usage_nr_cpus = libbpf_num_possible_cpus();
+	if (!meter->with_ties)
+		return 0;
 	error = object_use(mon, TIES_PREFIX, &meter->skeleton);
 	return error ?: handle_subscribe(mon, SBMON_BPF_LOAD, on_load, meter);
 }
