@@ -12,12 +12,14 @@
 
 /* The kernel fills a dump's messages up to this. */
 #define REPLY_SIZE 32768
+#define NO_DIRECTION 1
 
 struct query {
 	struct sbmon *mon;
 	const struct survey_plan *plan;
 	int devices_fd, filters_fd; /* a socket runs one dump at a time */
 	const char *device, *kind;
+	bool answered; /* with a filter of any kind */
 };
 
 typedef int (*visitor)(struct query *query, const struct nlmsghdr *message);
@@ -86,6 +88,7 @@ static int visit_filter(struct query *query, const struct nlmsghdr *message)
 	struct span all = attributes(message, sizeof(struct tcmsg));
 	const char *classifier = find(all, TCA_KIND).bytes;
 
+	query->answered = true;
 	if (classifier && !strcmp(classifier, "bpf"))
 		note(query, query->kind, find(find(all, TCA_OPTIONS), TCA_BPF_ID));
 	return 0;
@@ -101,6 +104,19 @@ static int ask_filters(struct query *query, int index, uint32_t direction, const
 		    visit_filter);
 }
 
+/* The old "ingress" qdisc has one list, which it gives for any direction. "clsact" does not. */
+static int ask_qdisc(struct query *query, int index)
+{
+	int error;
+
+	query->answered = false;
+	error = ask_filters(query, index, NO_DIRECTION, "tc_ingress");
+	if (error || query->answered)
+		return error;
+	error = ask_filters(query, index, TC_H_MIN_INGRESS, "tc_ingress");
+	return error ?: ask_filters(query, index, TC_H_MIN_EGRESS, "tc_egress");
+}
+
 static int visit_device(struct query *query, const struct nlmsghdr *message)
 {
 	const struct ifinfomsg *device = NLMSG_DATA(message);
@@ -110,10 +126,7 @@ static int visit_device(struct query *query, const struct nlmsghdr *message)
 	note(query, "xdp", find(xdp, IFLA_XDP_SKB_PROG_ID));
 	note(query, "xdp", find(xdp, IFLA_XDP_DRV_PROG_ID));
 	note(query, "xdp", find(xdp, IFLA_XDP_HW_PROG_ID));
-	if (!query->plan->tc)
-		return 0;
-	return ask_filters(query, device->ifi_index, TC_H_MIN_INGRESS, "tc_ingress") ?:
-		       ask_filters(query, device->ifi_index, TC_H_MIN_EGRESS, "tc_egress");
+	return query->plan->tc ? ask_qdisc(query, device->ifi_index) : 0;
 }
 
 static int open_socket(int *fd)
