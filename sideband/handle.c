@@ -163,6 +163,7 @@ void handle_fail(struct sbmon *mon, int error)
 
 void handle_note_failure(struct sbmon *mon, const struct subscription *failed)
 {
+	mon->state.sink_mask = dispatch_mask(&mon->dispatch, true);
 	if ((failed->internal || failed->release) && mon->opening)
 		mon->open_error = failed->error;
 	if (failed->internal) {

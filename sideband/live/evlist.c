@@ -25,7 +25,9 @@
 
 struct opened {
 	struct perf_evsel *evsel;
-	uint64_t *ids; /* for each ring */
+	struct {
+		uint64_t id, lost;
+	} * on; /* each ring */
 };
 
 struct evlist {
@@ -78,7 +80,7 @@ void evlist_free(struct evlist *evlist)
 		/* Deleting an evsel does not drop these. */
 		perf_cpu_map__put(evlist->events[i].evsel->cpus);
 		perf_thread_map__put(evlist->events[i].evsel->threads);
-		free(evlist->events[i].ids);
+		free(evlist->events[i].on);
 	}
 	perf_evlist__delete(evlist->perf);
 	perf_cpu_map__put(evlist->cpus);
@@ -113,15 +115,15 @@ static int open_on_each_cpu(struct evlist *evlist, size_t event, int pid)
 	struct opened *opened = &evlist->events[event];
 	size_t rings = evlist_rings(evlist);
 
-	opened->ids = calloc(rings, sizeof(*opened->ids));
-	if (!opened->ids || perf_evsel__alloc_fd(opened->evsel, (int)rings, 1))
+	opened->on = calloc(rings, sizeof(*opened->on));
+	if (!opened->on || perf_evsel__alloc_fd(opened->evsel, (int)rings, 1))
 		return -ENOMEM;
 	for (size_t ring = 0; ring < rings; ring++) {
 		int fd = (int)syscall(SYS_perf_event_open, &opened->evsel->attr, pid,
 				      evlist_cpu(evlist, ring), -1, PERF_FLAG_FD_CLOEXEC);
 
 		*fd_slot(evlist, event, ring) = fd;
-		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &opened->ids[ring]))
+		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &opened->on[ring].id))
 			return -errno;
 	}
 	return 0;
@@ -169,7 +171,7 @@ size_t evlist_find_event(const struct evlist *evlist, size_t ring, uint64_t id)
 {
 	size_t event = evlist->nr_events - 1;
 
-	while (event && evlist->events[event].ids[ring] != id)
+	while (event && evlist->events[event].on[ring].id != id)
 		event--;
 	return event;
 }
@@ -178,12 +180,19 @@ int evlist_lost(struct evlist *evlist, size_t ring, uint64_t *lost)
 {
 	*lost = 0;
 	for (size_t event = 0; event < evlist->nr_events; event++) {
+		struct opened *opened = &evlist->events[event];
 		struct perf_counts_values counts;
-		int error = perf_evsel__read(evlist->events[event].evsel, (int)ring, 0, &counts);
+		int error;
 
+		/* A pinned event that got no counter reads as empty. libperf then returns -errno.
+		 */
+		errno = 0;
+		error = perf_evsel__read(opened->evsel, (int)ring, 0, &counts);
 		if (error)
 			return error;
-		*lost += counts.lost;
+		if (counts.lost > opened->on[ring].lost)
+			opened->on[ring].lost = counts.lost;
+		*lost += opened->on[ring].lost;
 	}
 	return 0;
 }
