@@ -26,7 +26,7 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 	switched = !filter_by_task || !(prev_state & TASK_DEAD);
 	cpu->words[WORD_SWITCHES] += switched;
 	add_faults(cpu, prev);
-	note_departure(cpu, prev);
+	note_departure(cpu, prev, prev_state & TASK_DEAD);
 
 	root = filter_root(next);
 	owner = owner_in(cpu, next, root, cgroup_of(next));
@@ -113,15 +113,18 @@ struct mover {
 	bool whole;
 };
 
-/* Movers take turns under a lock of the kernel's, so each CPU's list has one writer. */
-static long leave_move(__u32 index, struct mover *mover)
+/*
+ * Movers take turns under a lock of the kernel's, so each CPU's list has one writer.
+ * It is global so as to be verified once: bpf_loop() would need the JIT.
+ */
+__noinline int count_leave_move(__u32 index, struct mover *mover)
 {
 	__u32 zero = 0;
 	struct cpu *cpu = bpf_map_lookup_percpu_elem(&sbmon_count_cpus, &zero, index);
 	struct task_struct *task;
 	struct move *move;
 
-	if (!cpu)
+	if (!cpu || !mover)
 		return 0;
 	task = *(struct task_struct *volatile *)&cpu->task;
 	if (index == mover->cpu)
@@ -161,7 +164,8 @@ int BPF_PROG(sbmon_count_move, struct cgroup *to, const char *path, struct task_
 
 	if (!cpu || !in_our_hierarchy(to))
 		return 0;
-	bpf_loop(count_nr_cpus, leave_move, &mover, 0);
+	for (__u32 index = 0; index < count_nr_cpus; index++)
+		count_leave_move(index, &mover);
 	/* It moved itself. Interrupts are off here. */
 	if (has_moves(cpu) && !cpu->busy)
 		settle(ctx, cpu, cpu->epoch, cpu->on);

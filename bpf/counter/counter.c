@@ -129,6 +129,14 @@ static int on_event(const struct sbmon_event *event, void *context)
 	}
 }
 
+static bool counts_faults(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->sources[i] >= SOURCE_FAULTS && plan->sources[i] <= SOURCE_MAJOR_FAULTS)
+			return true;
+	return false;
+}
+
 /* Whether no event needs the clock, and the first PMU event's own is there on every CPU. */
 static bool pmu_keeps_time(const struct plan *plan)
 {
@@ -179,6 +187,7 @@ static int counting_prepare(struct sbmon *mon, void *self)
 		return error;
 	skeleton->rodata->count_by_cgroup = by_cgroup;
 	skeleton->rodata->count_by_task = by_task;
+	skeleton->rodata->count_wants_faults = counts_faults(plan);
 	skeleton->rodata->count_idle = target_is_all(target) && plan->rows & SBMON_ROW_TOTAL;
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_move, by_cgroup);
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_exec, target->command_pid);

@@ -12,11 +12,11 @@
 #define MAX_MOVES 8
 
 struct sched_entity___count {
-	__u64 sum_exec_runtime;
+	__u64 sum_exec_runtime, prev_sum_exec_runtime;
 } __kernel_type;
 
 struct task_struct___count {
-	int on_cpu, wake_cpu;
+	int on_cpu, wake_cpu, prio;
 	struct sched_entity___count se;
 	unsigned long nvcsw, nivcsw;
 	unsigned long min_flt, maj_flt;

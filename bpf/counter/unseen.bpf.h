@@ -9,63 +9,86 @@
 
 #include "owner.bpf.h"
 
-#define NR_DEPARTURES 4096
+#define NR_GATES 8192
+#define MAX_RT_PRIO 100
 
-/* A cache line, since neighbours are written from other CPUs. */
+const volatile bool count_wants_faults;
+
 struct departure {
-	__u64 thread;
-	__u64 runtime, minor_faults, major_faults;
-	__u64 cgroup;
-	__u64 padding[3];
+	__u32 thread;	/* 0 if it is free */
+	__u32 switches; /* of the task so far, which tell whether this was its last */
+	__u32 minor_faults, major_faults;
+	__u64 runtime, cgroup;
+};
+
+/* A cache line with two places, so that passing threads do not push out one that sleeps long. */
+struct gate {
+	struct departure first, second;
 };
 
 /* Task storage would have to be allocated, in the scheduler and for every task. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE); /* for the alignment */
-	__uint(max_entries, NR_DEPARTURES);
+	__uint(max_entries, NR_GATES);
 	__type(key, __u32);
-	__type(value, struct departure);
+	__type(value, struct gate);
 } sbmon_count_departures SEC(".maps");
 
+/* The task's place, or else the one that it may take. */
 static __always_inline struct departure *departure_of(struct task_struct *task)
 {
-	__u32 index = (__u32)task->pid % NR_DEPARTURES;
+	__u32 thread = task->pid, index = thread % NR_GATES;
+	struct gate *gate = thread ? bpf_map_lookup_elem(&sbmon_count_departures, &index) : NULL;
 
-	return bpf_map_lookup_elem(&sbmon_count_departures, &index);
+	if (!gate)
+		return NULL;
+	if (gate->second.thread == thread || (gate->first.thread && gate->first.thread != thread))
+		return &gate->second;
+	return &gate->first;
 }
 
-static __always_inline void note_departure(const struct cpu *cpu, struct task_struct *task)
+static __always_inline __u32 switches_of(struct task_struct *task)
 {
-	struct departure *departure = task->pid ? departure_of(task) : NULL;
+	return ((struct task_struct___count *)task)->nvcsw +
+	       ((struct task_struct___count *)task)->nivcsw;
+}
 
-	if (!departure)
+static __always_inline void note_departure(const struct cpu *cpu, struct task_struct *task,
+					   bool dead)
+{
+	struct departure *departure = departure_of(task);
+
+	if (!departure || (dead && departure->thread != (__u32)task->pid))
 		return;
-	departure->thread = task->pid;
-	departure->runtime = ((struct task_struct___count *)task)->se.sum_exec_runtime;
+	departure->thread = dead ? 0 : task->pid;
+	departure->switches = switches_of(task);
 	departure->minor_faults = cpu->minor_faults;
 	departure->major_faults = cpu->major_faults;
+	departure->runtime = ((struct task_struct___count *)task)->se.sum_exec_runtime;
 	departure->cgroup = cpu->owner.cgroup;
 }
 
-/* Fills in the task's fields as they were when it took the CPU. If it cannot, they are the present
- * ones. */
+/* Finds the task's fields as they were when it took the CPU. Returns false if they are a guess. */
 static __always_inline bool recall(struct task_struct *task, bool leaving, struct departure *then)
 {
 	struct task_struct___count *fields = (void *)task;
 	const struct departure *departure = departure_of(task);
+	__u32 switches = switches_of(task) - leaving;
+	/* The fair class notes the run time whenever it picks a task. */
+	bool fair = fields->prio >= MAX_RT_PRIO && fields->se.prev_sum_exec_runtime;
 
 	*then = (struct departure){ .cgroup = cgroup_of(task) };
-	if (fields->nvcsw + fields->nivcsw <= leaving)
+	if (!switches)
 		return true;
-	if (task->pid && departure && departure->thread == (__u64)task->pid) {
+	if (departure && departure->thread == (__u32)task->pid && departure->switches == switches) {
 		*then = *departure;
 		return true;
 	}
-	then->runtime = fields->se.sum_exec_runtime;
+	then->runtime = fair ? fields->se.prev_sum_exec_runtime : fields->se.sum_exec_runtime;
 	then->minor_faults = fields->min_flt;
 	then->major_faults = fields->maj_flt;
-	return !task->mm;
+	return !task->mm || (fair && !count_wants_faults);
 }
 
 /* Does what the missed switch to the current task would have done. */
@@ -88,8 +111,9 @@ static __noinline void replay_arrival(void *ctx, struct cpu *cpu, bool leaving)
 
 	cpu->task = task;
 	cpu->root = filter_root(task);
-	cpu->minor_faults = then.minor_faults;
-	cpu->major_faults = then.major_faults;
+	mark_faults(cpu, task);
+	cpu->minor_faults -= (__u32)cpu->minor_faults - then.minor_faults;
+	cpu->major_faults -= (__u32)cpu->major_faults - then.major_faults;
 	count_enter_cgroup(cpu, has_moves(cpu) ? then.cgroup : cgroup_of(task));
 	if (!known && cpu->owner.flags)
 		count_loss(SBMON_LOSS_TASKS);
