@@ -180,7 +180,7 @@ static int counting_prepare(struct sbmon *mon, void *self)
 		return fail(
 			-EINVAL,
 			"rows for each target need tasks as the target: name a process or a command");
-	error = plan_open(plan, target) ?: object_use(mon, PREFIX, &skeleton);
+	error = object_use(mon, PREFIX, &skeleton) ?: plan_open(plan, target);
 	if (!error && (by_cgroup || by_task))
 		error = lifecycle_use(mon);
 	if (error)

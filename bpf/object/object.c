@@ -2,11 +2,11 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,16 +60,18 @@ static void choose(struct sbmon_bpf *skeleton, const char *prefix, bool chosen)
 			bpf_map__set_autocreate(map, chosen);
 }
 
-/* libbpf takes the excerpt only by a path, which we lack where /proc is not ours. */
+/* libbpf takes the excerpt only as a file, so it needs a /proc of ours, and room to write. */
 static struct sbmon_bpf *open_skeleton(struct object *object)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, opts);
+	struct rlimit size;
 	char path[48];
 
 	close_fd(&object->excerpt);
 	object->excerpt = memfd_create("sbmon_types", MFD_CLOEXEC);
 	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", object->excerpt);
-	if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS))
+	if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) || getrlimit(RLIMIT_FSIZE, &size) ||
+	    size.rlim_cur != RLIM_INFINITY)
 		close_fd(&object->excerpt);
 	else
 		opts.btf_custom_path = path;
@@ -80,9 +82,15 @@ static int open_object(struct sbmon *mon, struct object *object)
 {
 	struct sbmon_bpf *skeleton;
 	struct stat namespace;
+	int cpus;
 
 	if (fstatat(live_proc_fd(mon), "self/ns/pid", &namespace, 0))
 		return fail(-errno, "cannot find our pid namespace: %m");
+	mute_libbpf();
+	cpus = libbpf_num_possible_cpus();
+	unmute_libbpf();
+	if (cpus < 0)
+		return fail(cpus, "cannot count the CPUs: %m: mount /sys");
 	mute_libbpf();
 	skeleton = open_skeleton(object);
 	if (!skeleton)
@@ -205,8 +213,6 @@ static int load(struct object *object)
 					    object->excerpt);
 	error = error ?: sbmon_bpf__load(object->skeleton);
 	close_fd(&object->excerpt);
-	/* The kernel's types took 10 MB, which the allocator would keep. */
-	malloc_trim(0);
 	return error;
 }
 

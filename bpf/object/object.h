@@ -15,7 +15,8 @@ int object_add(struct sbmon *mon);
 
 /*
  * For prepare. Chooses the programs and maps whose names start with @prefix,
- * and returns the skeleton, in which to set constants and sizes.
+ * and returns the skeleton, in which to set constants and sizes. From then on
+ * libbpf_num_possible_cpus() cannot fail.
  */
 int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleton);
 

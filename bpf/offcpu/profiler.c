@@ -41,14 +41,13 @@ static int profiler_prepare(struct sbmon *mon, void *self)
 {
 	struct profiler *profiler = self;
 	int error = object_use(mon, "sbmon_stack_", &profiler->skeleton);
-	int cpus = libbpf_num_possible_cpus();
+	int cpus;
 
 	if (!error && profiler->nr_events)
 		error = object_use(mon, "sbmon_oncpu_", &profiler->skeleton);
 	if (error)
 		return error;
-	if (cpus < 0)
-		return fail(cpus, "cannot count the CPUs: %m: mount /sys");
+	cpus = libbpf_num_possible_cpus();
 	size_ring(profiler, cpus);
 	bpf_map__set_max_entries(profiler->skeleton->maps.sbmon_stack_slots, SLOT_WAIT(cpus));
 	choose_cpus(profiler->skeleton, &handle_state(mon)->target.cpus);

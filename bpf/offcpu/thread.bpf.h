@@ -88,7 +88,7 @@ static __always_inline __u64 draw_stride(const struct account *account)
  * A short wait that holds a sampling point stands for all time up to its last
  * one. The rest is carried over: to round up would favour the longer waits.
  */
-static __always_inline __u64 sample_short_waits(struct account *account)
+static __noinline __u64 sample_short_waits(struct account *account)
 {
 	__u64 stride = draw_stride(account);
 	__u64 rest = (account->unsampled - account->next) % stride;

@@ -95,7 +95,7 @@ static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
 	child_go(child);
 	child_number(child);
 	wait_until(is_asleep(child));
-	actor_run("repeat=%d [ thread [ ] join ]", PASSING_THREADS);
+	actor_run("repeat=%d [ thread [ sleep=0 ] join ]", PASSING_THREADS);
 
 	wake_unseen(child);
 	assert_sys(kill(child->pid, SIGSTOP));
