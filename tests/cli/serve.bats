@@ -245,6 +245,20 @@ scrape_lacks() {
 	wait_until clients_are 3
 }
 
+@test "no descriptor is used after its close, when the other thread may have its number" {
+	LAUNCHER=(strace -o calls -e 'trace=epoll_ctl,close,shutdown' sbmon)
+	serve_start --timeout 0.2
+	scrape
+	same "$(status_of / --request POST)" 501
+	connect
+	cat <&"$CLIENT"
+	connect
+	kill "$(pgrep -P "$SERVER")"
+	wait "$SERVER"
+	grep -q EPOLL_CTL_DEL calls
+	run -1 grep EBADF calls
+}
+
 @test "lost records are reported" {
 	serve_start -m 1
 	kill -STOP "$SERVER"

@@ -100,7 +100,8 @@ static void on_arrival(evutil_socket_t fd, short what, void *context)
  */
 static struct bufferevent *new_stream(struct event_base *base, void *context)
 {
-	struct bufferevent *stream = bufferevent_socket_new(base, -1, 0);
+	/* Or evhttp would close the socket while the stream still waits for it. */
+	struct bufferevent *stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
 	struct server *server = context;
 
 	if (!stream)
