@@ -48,7 +48,7 @@ starve_reader() {
 	starve_reader stat -o - --input "$dumps/threads.data"
 	starve_reader top -j --view all --input "$dumps/top.data"
 	for format in text folded json svg pprof; do
-		starve_reader report --format $format --no-lines -i "$dumps/profile.data"
+		starve_reader report --format $format -i "$dumps/profile.data"
 	done
 }
 
@@ -60,8 +60,9 @@ has_faults() {
 	starve 3 has_faults stat -x, -o - -e faults,faults:u --per-process -- actor touch=1000
 }
 
+# The unwinder marks where it could go no further.
 has_stack() {
-	sbmon report --format folded 2>>err | grep -q 'main;chain;outer;inner' || admits_loss
+	sbmon report --format folded 2>>err | grep -Eq 'main;chain;outer;inner|\[cut\].*nanosleep' || admits_loss
 }
 
 @test "record has the stack, or tells what it lost" {

@@ -106,7 +106,7 @@ shape() {
 	between "$(cut -d, -f2 ours)" 2000 2500
 }
 
-# More threads than the ledger has entries.
+# More threads than the ledger has entries, beside which each CPU has 128 seats.
 storm() {
 	local entries=$(($(nproc --all) * 32768))
 
@@ -123,7 +123,7 @@ storm() {
 	# shellcheck disable=SC2016
 	sbmon stat --per-thread -x, -o ours -e cs \
 		sh -c 'kill -STOP $PPID; actor "$1"; kill -CONT $PPID' sh "repeat=$(storm) [ thread [ ] join ]" 2>warnings
-	between "$(grep -c ^actor ours)" 1 $(($(storm) - 5000))
+	between "$(grep -c ^actor ours)" 1 $(($(storm) - 5000 + 128 * $(nproc)))
 	between $(($(grep -c ^actor ours) + $(awk '/a task could not be tracked/ { print $3 }' warnings))) "$(storm)" 1e9
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model.h"
+#include "output/text.h"
 
 enum {
 	ID,
@@ -63,13 +64,9 @@ const struct layout programs_layout = { "programs", "No BPF program is loaded.",
 
 const char *tag_text(struct frame *frame, const uint8_t *tag)
 {
-	static const char digits[] = "0123456789abcdef";
-	char text[2 * SBMON_TAG_SIZE + 1] = "";
+	char text[2 * SBMON_TAG_SIZE + 1];
 
-	for (size_t i = 0; i < SBMON_TAG_SIZE; i++) {
-		text[2 * i] = digits[tag[i] >> 4];
-		text[2 * i + 1] = digits[tag[i] & 15];
-	}
+	format_tag(text, tag);
 	return frame_keep(frame, text);
 }
 
