@@ -123,3 +123,18 @@ check() {
 @test "top, stopped" { check top stopped; }
 @test "top, with a blocked pipe" { check top blocked; }
 @test "serve, stopped" { check serve stopped; }
+
+has_later_process() {
+	has_the_faults "$(head -n -1 out | jq -s '[.[].processes[].total_faults] | max // 0')"
+}
+
+@test "top, with a full ledger" {
+	background sbmon top -j -I 100 -m 64M --view processes -f "later$$" >out
+	wait_until test -s out
+	kill -STOP $!
+	actor "repeat=$(storm) [ thread [ ] join ]"
+	kill -CONT $!
+	wait_until top_admits_loss
+	actor "name=later$$ touch=$PAGES"
+	wait_until has_later_process
+}

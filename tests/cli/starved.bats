@@ -4,6 +4,10 @@
 
 load ../support/cli
 
+run_starved() {
+	timeout 60 sbmon-starved "$@"
+}
+
 # starve GROWTH CHECK ARGUMENT...: a run ends with a message about memory, or else passes CHECK.
 # After the first allocations, each step is one in GROWTH of the way so far.
 starve() {
@@ -12,7 +16,7 @@ starve() {
 	rm -f fed
 	for ((at = 1; ; at += 1 + at / ${STARVE_GROWTH:-$1})); do
 		status=0
-		FAIL_AT=$at timeout 60 sbmon-starved "${@:3}" >out 2>err || status=$?
+		FAIL_AT=$at "${RUN:-run_starved}" "${@:3}" >out 2>err || status=$?
 		[[ ! -e fed ]] || break
 		case $status in
 		0) $2 ;;
@@ -77,10 +81,24 @@ has_root() {
 	starve 3 has_root top -j -n 1 -I 10 --view all
 }
 
-has_served() {
-	grep -q 'serving http' err
+serves_or_has_ended() {
+	grep -q 'serving http' err || [[ ! -e /proc/$1 ]]
 }
 
-@test "serve starts, or tells why not" {
-	starve 3 has_served serve --listen 127.0.0.1:0 --duration 0.01
+run_and_scrape() {
+	background sbmon-starved "$@"
+	wait_until serves_or_has_ended $!
+	! grep -q 'serving http' err ||
+		curl --noproxy '*' --silent --max-time 20 "$(grep -o 'http://127.0.0.1:.*' err)" ||
+		echo 'no answer'
+	kill $! 2>/dev/null
+	wait $!
+}
+
+has_series() {
+	grep -Eq '^sbmon_cgroup_cpu_seconds_total.cgroup="/"|^sbmon_lost_records_total [1-9]|^no answer' out
+}
+
+@test "serve answers in full or not at all, or tells what it lost" {
+	RUN=run_and_scrape starve 3 has_series serve --listen 127.0.0.1:0
 }

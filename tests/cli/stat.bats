@@ -106,13 +106,6 @@ shape() {
 	between "$(cut -d, -f2 ours)" 2000 2500
 }
 
-# More threads than the ledger has entries, beside which each CPU has 128 seats.
-storm() {
-	local entries=$(($(nproc --all) * 32768))
-
-	echo $(((entries < 262144 ? entries : 262144) + 5000))
-}
-
 @test "each of a storm of threads has its row" {
 	sbmon stat --per-thread -x, -o ours -e cs actor "repeat=$(storm) [ thread [ ] join ]" 2>warnings
 	same "$(grep -c ^actor ours)" $(($(storm) + 1))

@@ -285,6 +285,12 @@ json_stop() {
 		sbmon top -j -n 1 -d 0.05 -f tc_egress' >top.json
 	same "$(jq -c '.programs[] | [.name, .attachments]' top.json)" \
 		'["shaper",[{"kind":"tc_egress","target":"lo"}]]'
+
+	unshare --net --mount sh -ec 'mount -t bpf bpf /sys/fs/bpf; tc qdisc add dev lo ingress
+		tc filter add dev lo ingress bpf direct-action object-file tc.o section tc
+		sbmon top -j -n 1 -d 0.05 -f tc_ingress' >top.json
+	same "$(jq -c '.programs[] | select(.name == "shaper") | .attachments' top.json)" \
+		'[{"kind":"tc_ingress","target":"lo"}]'
 }
 
 @test "the example prints what a program costs" {

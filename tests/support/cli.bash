@@ -107,6 +107,13 @@ on_terminal() {
 	TERM=xterm SHELL=/bin/sh script -qec "$1" /dev/null </dev/null
 }
 
+# More threads than the counters' ledger has entries, beside which each CPU has 128 seats.
+storm() {
+	local entries=$(($(nproc --all) * 32768))
+
+	echo $(((entries < 262144 ? entries : 262144) + 5000))
+}
+
 subcommands() {
 	command sbmon --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]\+\) .*/\1/p'
 }
