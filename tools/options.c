@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,23 +41,33 @@ uint64_t parse_number(struct argp_state *state, const char *option, const char *
 	return number;
 }
 
-uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const char *text)
+double parse_time(const char *text, double bare_ns)
 {
 	static const struct {
 		const char *suffix;
-		double seconds;
-	} units[] = { { "ms", 0.001 }, { "s", 1 }, { "m", 60 }, { "h", 3600 } };
+		double ns;
+	} units[] = { { "ns", 1 },  { "us", 1e3 }, { "ms", 1e6 },
+		      { "s", 1e9 }, { "m", 60e9 }, { "h", 3600e9 } };
 	char *end;
-	double seconds = strtod(text, &end);
+	double number = strtod(text, &end);
 
+	if (end == text)
+		return NAN;
 	end += strspn(end, " ");
-	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++)
-		if (!strncmp(end, units[i].suffix, strlen(units[i].suffix))) {
-			seconds *= units[i].seconds;
-			end += strlen(units[i].suffix);
-			break;
-		}
-	if (!is_blank(end) || !(seconds >= 0.001 && seconds <= MAX_SECONDS)) {
+	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++) {
+		size_t length = strlen(units[i].suffix);
+
+		if (!strncasecmp(end, units[i].suffix, length) && is_blank(end + length))
+			return number * units[i].ns;
+	}
+	return is_blank(end) ? number * bare_ns : NAN;
+}
+
+uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const char *text)
+{
+	double seconds = parse_time(text, 1e9) / 1e9;
+
+	if (!(seconds >= 0.001 && seconds <= MAX_SECONDS)) {
 		complain("%s takes seconds from 0.001 on, such as 2.5, 90s or 10m, not '%s'",
 			 option, text);
 		exit(EXIT_USAGE);

@@ -34,24 +34,10 @@ struct record {
 /* As in perf, a bare number is milliseconds. */
 static uint64_t parse_threshold(const char *text)
 {
-	static const struct {
-		const char *suffix;
-		double ns;
-	} units[] = { { "", 1e6 }, { "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
-	char *end;
-	double number = strtod(text, &end);
-	const char *suffix = end + strspn(end, " ");
-	size_t length = strcspn(suffix, " ");
+	double ns = parse_time(text, 1e6);
 
-	for (size_t i = 0; end > text && i < sizeof(units) / sizeof(*units); i++) {
-		double ns = number * units[i].ns;
-
-		if (length == strlen(units[i].suffix) &&
-		    !strncasecmp(suffix, units[i].suffix, length) &&
-		    !suffix[length + strspn(suffix + length, " ")] && ns >= 0 &&
-		    ns <= MAX_THRESHOLD_NS)
-			return (uint64_t)(ns + 0.5) ?: 1;
-	}
+	if (ns >= 0 && ns <= MAX_THRESHOLD_NS)
+		return (uint64_t)(ns + 0.5) ?: 1;
 	complain("--off-cpu-thresh takes milliseconds, such as 10, 0.5 or 200us, not '%s'", text);
 	exit(EXIT_USAGE);
 }

@@ -25,6 +25,9 @@ uint64_t parse_number(struct argp_state *state, const char *option, const char *
 		      uint64_t max);
 uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const char *text);
 
+/* In nanoseconds, from such as "200us" or "10m"; NaN if it is no time. */
+double parse_time(const char *text, double bare_ns);
+
 /* An option that is given twice means both. The result lives as long as the process. */
 void extend_list(const char **list, const char *more, char separator);
 
