@@ -133,7 +133,7 @@ int patterns_parse_cgroups(struct patterns *patterns, const char *list)
 	return list_split(list, add_cgroup, patterns);
 }
 
-bool pattern_match(const struct pattern *pattern, const char *name)
+static bool pattern_match(const struct pattern *pattern, const char *name)
 {
 	const struct regex *regex = pattern->regex;
 

@@ -19,7 +19,6 @@ struct patterns {
 int patterns_add(struct patterns *patterns, const char *text);
 /* Cgroup patterns and paths are compared without the slashes at their ends. */
 int patterns_parse_cgroups(struct patterns *patterns, const char *list);
-bool pattern_match(const struct pattern *pattern, const char *name);
 bool pattern_match_cgroup(const struct pattern *pattern, const char *path);
 bool patterns_match(const struct patterns *patterns, const char *name);
 bool patterns_match_cgroup(const struct patterns *patterns, const char *path);

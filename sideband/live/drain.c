@@ -18,6 +18,8 @@
 #define FLOOD_GAP_US 250
 #define PAUSE_MIN_US 1000
 #define PAUSE_MAX_US 8000
+/* A flood stops and starts as its makers are scheduled, and to find it again costs wake-ups. */
+#define LULL_MAX_US 32000
 #define PROVISIONAL_MAX_NS (100 * NSEC_PER_MSEC)
 #define PAUSE_MIN_RING (256 << 10)
 
@@ -171,13 +173,16 @@ static int pause_again(struct live *live)
 	const struct batch *batch = &live->batch;
 	struct pace *pace = &live->pace;
 
+	if (batch->records * 4 * FLOOD_GAP_US >= pace->pause_us)
+		pace->lull_us = 0;
+	else
+		pace->lull_us += pace->pause_us;
 	if (batch->fullest > live->rings.size / 4)
 		pace->pause_us /= 2;
 	else if (batch->fullest < live->rings.size / 8 && pace->pause_us < PAUSE_MAX_US)
 		pace->pause_us *= 2;
 
-	if (pace->pause_us >= PAUSE_MIN_US && !batch->urgent &&
-	    batch->records * 4 * FLOOD_GAP_US >= pace->pause_us) {
+	if (pace->pause_us >= PAUSE_MIN_US && !batch->urgent && pace->lull_us < LULL_MAX_US) {
 		live_set_timer(live, TIMER_DRAIN, pace->pause_us);
 		return 0;
 	}

@@ -67,7 +67,7 @@ void *live_find_feature(struct sbmon *mon, const struct feature_ops *ops);
 
 /*
  * Until prepare is over, adds an event to the evlist. It gains LIVE_SAMPLE_TYPE
- * and the clock. A synthetic one is only declared, for live_emit_record().
+ * and the clock. A synthetic one is only declared, for live_apply().
  */
 int live_add_event(struct sbmon *mon, const char *name, const struct perf_event_attr *attr,
 		   bool synthetic, struct evsel **added);
@@ -102,9 +102,9 @@ int live_resolve_cgroups(struct sbmon *mon, const char *list, char **resolved);
  * These queue a record at the stamp's time, behind those that have the same.
  * One whose time has passed comes next, and its events bear the present time.
  * They may be called from callbacks. What memory cannot hold counts as lost.
+ *
+ * The first makes one of the kernel's kind: @body, then @name if any, then the stamp.
  */
-void live_emit_record(struct sbmon *mon, const struct perf_event_header *header, uint64_t time);
-/* A record of the kernel's kind: @body, then @name if there is one, then the stamp. */
 void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint16_t misc,
 	       const void *body, size_t size, const char *name);
 /* @size is at most NOTE_MAX_BODY. A NULL @stamp means now, and no task. */

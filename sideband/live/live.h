@@ -45,6 +45,7 @@ struct rings {
 /* Under a flood, the rings are read by a timer, which saves a wake-up for each record. */
 struct pace {
 	uint32_t pause_us; /* 0 while the rings are polled */
+	uint32_t lull_us;  /* how long the pauses have brought next to nothing */
 	uint32_t wakeups;  /* since the time below */
 	uint64_t since;
 };

@@ -33,14 +33,6 @@ static void *push(struct live *live, uint64_t time, size_t size)
 	return room;
 }
 
-void live_emit_record(struct sbmon *mon, const struct perf_event_header *header, uint64_t time)
-{
-	void *room = push(live_of(mon), time, header->size);
-
-	if (room)
-		memcpy(room, header, header->size);
-}
-
 static void *put_padded(void *to, const void *from, size_t size)
 {
 	if (size % 8)
