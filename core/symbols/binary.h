@@ -63,7 +63,7 @@ struct binary {
 
 	/* The rest is for the sideband thread. */
 	struct witness witness; /* of its first frame */
-	bool has_mapping;
+	bool has_mapping, in_use;
 	struct table noted;
 	bool has_notes;
 	struct contents *contents; /* NULL until a name is needed that no note has */

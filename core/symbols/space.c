@@ -40,6 +40,15 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 	return space ? &space->mapping : NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic */
+void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping))
+{
+	for (; space; space = space->right) {
+		space_visit(space->left, visit);
+		visit(&space->mapping);
+	}
+}
+
 static struct space *node_new(const struct mapping *mapping, bool *failed)
 {
 	struct space *node = malloc(sizeof(*node));

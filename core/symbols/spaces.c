@@ -37,6 +37,18 @@ bool symbols_lives(const struct symbols *symbols, int32_t pid)
 	return process && !process->prev;
 }
 
+static void mark_in_use(const struct mapping *mapping)
+{
+	mapping->binary->in_use = true;
+}
+
+void symbols_mark_in_use(const struct symbols *symbols)
+{
+	for (const struct address_space *each = symbols->by_pid; each; each = each->hh.next)
+		if (!each->prev)
+			space_visit(each->space, mark_in_use);
+}
+
 static void address_space_free(struct address_space *process)
 {
 	space_drop(process->space);

@@ -34,6 +34,7 @@ struct symbols {
 
 	bool enabled; /* a note alone brings it to life, too late and for nobody */
 	bool foreign;
+	bool tracked;	     /* the caller will name frames, and may need their files for lines */
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
 	struct note_changed changed;  /* the latest */
 	struct listed_id *listed_ids; /* a foreign file's, by path */
@@ -55,6 +56,8 @@ static inline struct symbols *symbols_of(const struct state *state)
 const struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid);
 struct space *symbols_space(const struct symbols *symbols, int32_t pid);
 bool symbols_lives(const struct symbols *symbols, int32_t pid);
+/* Sets in_use in each binary that a living process has mapped, and clears it in none. */
+void symbols_mark_in_use(const struct symbols *symbols);
 
 /* NULL if out of memory. */
 struct binary *symbols_kernel(struct symbols *symbols);

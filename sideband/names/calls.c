@@ -31,6 +31,7 @@ static int track(struct sbmon *mon, void *argument)
 	symbols = symbols_enable(handle_state(mon));
 	if (!symbols)
 		return fail_no_memory();
+	symbols->tracked = true;
 	symbols->dump_wall_ns = input ? last_written(input) : 0;
 	for (const char *const *each = opts->debug_dirs; !error && each && *each; each++)
 		error = binaries_add_debug_dir(&symbols->binaries, *each);

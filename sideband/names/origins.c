@@ -118,3 +118,38 @@ int origins_secure(struct origins *origins, const struct mapping *mapping, int32
 	origin->secured = kind != BINARY_FILE || secure_file(origins, mapping, pid);
 	return 0;
 }
+
+static bool may_let_go(const struct origins *origins, const struct origin *origin)
+{
+	if (origin->binary->pinned_fd < 0 && origin->writer.tmp_fd < 0)
+		return false;
+	return !origin->queued || (origin->load.done && !origins->symbols->tracked);
+}
+
+static void let_go(struct origins *origins, struct origin *origin)
+{
+	int fd = atomic_exchange(&origin->binary->pinned_fd, -1);
+
+	origins->pins_left += (fd >= 0) + (origin->writer.tmp_fd >= 0);
+	close_fd(&fd);
+	close_fd(&origin->writer.tmp_fd);
+	/* One that has been read needs no pin when it is mapped again. */
+	origin->secured = origin->queued;
+}
+
+void origins_sweep(struct origins *origins)
+{
+	struct origin *origin;
+	bool any = false;
+
+	for (origin = origins->all; origin; origin = origin->hh.next) {
+		origin->binary->in_use = false;
+		any |= may_let_go(origins, origin);
+	}
+	if (!any)
+		return;
+	symbols_mark_in_use(origins->symbols);
+	for (origin = origins->all; origin; origin = origin->hh.next)
+		if (!origin->binary->in_use && may_let_go(origins, origin))
+			let_go(origins, origin);
+}

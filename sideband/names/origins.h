@@ -39,4 +39,8 @@ int origins_secure(struct origins *origins, const struct mapping *mapping, int32
 /* For a BINARY_JIT, again and again: its map may come late. */
 void origins_secure_jit_map(struct origins *origins, struct origin *origin);
 
+/* A descriptor keeps a deleted file on disk and its file system busy. This closes those of no use.
+ */
+void origins_sweep(struct origins *origins);
+
 #endif

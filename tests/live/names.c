@@ -2,7 +2,9 @@
 /* The names that only the recorder can learn are in the dump, whatever happens afterwards. */
 #include <sbmon/profile.h>
 #include <sbmon/symbols.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "support/monitor.h"
 #include "support/process.h"
@@ -79,6 +81,55 @@ static void even_if_only_the_parent_is_left(void **state)
 						  inside, workload("named"))));
 
 	assert_contains(stacks, ";main;genuine;");
+}
+
+/* By the inode, as the path that /proc shows ends with its mount. */
+static bool holds(pid_t pid, const char *path)
+{
+	struct stat wanted, status;
+	char link[64];
+
+	assert_sys(stat(path, &wanted));
+	for (int fd = 0; fd < 1024; fd++) {
+		snprintf(link, sizeof(link), "/proc/%d/fd/%d", pid, fd);
+		if (!stat(link, &status) && status.st_ino == wanted.st_ino &&
+		    status.st_dev == wanted.st_dev)
+			return true;
+	}
+	return false;
+}
+
+/* With a pattern, any process may yet become a target, so the recorder secures all binaries. */
+static void hold_and_let_go(const char *comm, int lives)
+{
+	char *program = scratch("hidden"), *file = scratch("file"), *dump = scratch("perf.data");
+	struct child *recorder = child_start(ARGV(built("sbmon"), "record", "-q", "--off-cpu", "-e",
+						  "dummy", "--comm", comm, "-o", dump));
+	const char *script = "mount --bind $1 $0 && exec $0 wait";
+
+	write_file(program, "");
+	run_ok(ARGV("cp", workload("actor"), file));
+	while (lives--) {
+		struct child *child =
+			child_start(ARGV("unshare", "-m", "sh", "-c", script, program, file));
+
+		wait_until(holds(recorder->pid, file));
+		child_go(child);
+		assert_int_equal(child_wait(child), 0);
+		wait_until(!holds(recorder->pid, file));
+	}
+	assert_sys(kill(recorder->pid, SIGTERM));
+	assert_int_equal(child_wait(recorder), 0);
+}
+
+static void a_strangers_binary_is_held_only_while_it_runs(void **state)
+{
+	hold_and_let_go("nothing-has-it", 2);
+}
+
+static void so_is_a_targets(void **state)
+{
+	hold_and_let_go("hidden", 1);
 }
 
 static void a_report_without_privileges_names_the_kernel(void **state)
@@ -184,6 +235,8 @@ int main(int argc, char **argv)
 		TEST(even_without_build_ids),
 		TEST(a_private_mount_has_its_own_names),
 		TEST(even_if_only_the_parent_is_left),
+		TEST(a_strangers_binary_is_held_only_while_it_runs),
+		TEST(so_is_a_targets),
 		TEST(a_report_without_privileges_names_the_kernel),
 		TEST(jit_code_is_named_from_its_map),
 		TEST(also_in_a_container_with_its_own_numbers_and_tmp),

@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "command.h"
-#include "output/text.h"
 #include "recording.h"
 
 /* perf gives its off-CPU samples times from here on, to have them sorted last. */
@@ -132,23 +131,18 @@ static int on_event(const struct sbmon_event *event, void *context)
 		break;
 	default:
 		recording->lost += event->lost->count;
-		if (event->lost->cause < LOSS_CAUSES)
-			recording->lost_by_cause[event->lost->cause] += event->lost->count;
 	}
 	return 0;
 }
 
-static void warn_of_gaps(const struct recording *recording)
+static void warn_of_gaps(struct recording *recording)
 {
 	struct sbmon_stats stats = { .size = sizeof(stats) };
 
 	if (!sbmon_get_stats(recording->mon, &stats) && stats.cut_at)
 		complain("%s is cut short at byte %" PRIu64 ": the report shows what came before",
 			 recording->path, stats.cut_at);
-	for (int cause = 0; cause < LOSS_CAUSES; cause++)
-		if (recording->lost_by_cause[cause])
-			complain("the recording is incomplete: %" PRIu64 " lost (%s)",
-				 recording->lost_by_cause[cause], loss_name(cause));
+	losses_warn(&recording->losses);
 }
 
 int recording_read(struct recording *recording, const char *const *debug_dirs)
@@ -161,6 +155,8 @@ int recording_read(struct recording *recording, const char *const *debug_dirs)
 
 	result = result ?: sbmon_track_symbols(recording->mon, &symbols);
 	result = result ?: sbmon_subscribe(recording->mon, mask, on_event, recording);
+	if (result >= 0)
+		result = losses_subscribe(&recording->losses, recording->mon);
 	if (result >= 0)
 		result = sbmon_start(recording->mon) ?: sbmon_wait(recording->mon);
 	if (result) {

@@ -6,8 +6,7 @@
 #include <sbmon/symbols.h>
 
 #include "filter.h"
-
-#define LOSS_CAUSES (SBMON_LOSS_CPUS + 1)
+#include "losses.h"
 
 struct thread {
 	char comm[SBMON_COMM_SIZE]; /* the last that it had */
@@ -48,7 +47,8 @@ struct recording {
 	const struct filter *filter;
 	struct set threads, events, tallies, wakers, numbers;
 	uint64_t first_ns, last_ns;
-	uint64_t samples, lost, lost_by_cause[LOSS_CAUSES];
+	uint64_t samples, lost;
+	struct losses losses;
 
 	/* Set by recording_weigh(). */
 	bool in_time;		 /* weights are nanoseconds; else they count events */
