@@ -42,10 +42,11 @@ static void mark_in_use(const struct mapping *mapping)
 	mapping->binary->in_use = true;
 }
 
-void symbols_mark_in_use(const struct symbols *symbols)
+/* An exit during the first scan has no event, so only the table of tasks tells of it. */
+void symbols_mark_in_use(const struct symbols *symbols, const struct state *state)
 {
 	for (const struct address_space *each = symbols->by_pid; each; each = each->hh.next)
-		if (!each->prev)
+		if (!each->prev && tasks_find(&state->tasks, each->pid))
 			space_visit(each->space, mark_in_use);
 }
 

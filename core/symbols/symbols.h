@@ -57,7 +57,7 @@ const struct address_space *symbols_address_space(const struct symbols *symbols,
 struct space *symbols_space(const struct symbols *symbols, int32_t pid);
 bool symbols_lives(const struct symbols *symbols, int32_t pid);
 /* Sets in_use in each binary that a living process has mapped, and clears it in none. */
-void symbols_mark_in_use(const struct symbols *symbols);
+void symbols_mark_in_use(const struct symbols *symbols, const struct state *state);
 
 /* NULL if out of memory. */
 struct binary *symbols_kernel(struct symbols *symbols);

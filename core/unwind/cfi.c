@@ -7,14 +7,19 @@
 
 #define MAX_TABLES_SIZE (256 << 20)
 
-/* What libdw would allocate. Unless a section tells where the table ends, that is the file. */
+/*
+ * What libdw would allocate. Without the section it reads the whole file, and
+ * libelf then leaks any section that it has read before.
+ */
 static uint64_t eh_frame_size(const struct elf_file *file)
 {
 	uint64_t size = 0;
 	GElf_Shdr header;
 
-	if (!elf_find_section(file->elf, ".eh_frame"))
+	if (!elf_nextscn(file->elf, NULL))
 		return file->status.st_size;
+	if (!elf_find_section(file->elf, ".eh_frame"))
+		return UINT64_MAX;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, &header) && !strncmp(elf_section_name(file->elf, &header),
 							       ".eh_frame", strlen(".eh_frame")))

@@ -118,7 +118,7 @@ static int names_check(struct sbmon *mon, void *self)
 			saver_save(&names->saver, origin);
 		else if (origin->binary->key.kind == BINARY_JIT)
 			origins_secure_jit_map(&names->origins, origin);
-	origins_sweep(&names->origins);
+	origins_sweep(&names->origins, handle_state(mon));
 	return 0;
 }
 

@@ -137,7 +137,7 @@ static void let_go(struct origins *origins, struct origin *origin)
 	origin->secured = origin->queued;
 }
 
-void origins_sweep(struct origins *origins)
+void origins_sweep(struct origins *origins, const struct state *state)
 {
 	struct origin *origin;
 	bool any = false;
@@ -148,7 +148,7 @@ void origins_sweep(struct origins *origins)
 	}
 	if (!any)
 		return;
-	symbols_mark_in_use(origins->symbols);
+	symbols_mark_in_use(origins->symbols, state);
 	for (origin = origins->all; origin; origin = origin->hh.next)
 		if (!origin->binary->in_use && may_let_go(origins, origin))
 			let_go(origins, origin);

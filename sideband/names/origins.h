@@ -41,6 +41,6 @@ void origins_secure_jit_map(struct origins *origins, struct origin *origin);
 
 /* A descriptor keeps a deleted file on disk and its file system busy. This closes those of no use.
  */
-void origins_sweep(struct origins *origins);
+void origins_sweep(struct origins *origins, const struct state *state);
 
 #endif

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The builds of the waiter workload, whose stacks the profile tests know.
 
+# Those stacks are gcc's, whatever compiles the rest.
+$(O)/tests/workloads/waiter: private override CC := gcc
+$(O)/tests/workloads/waiter-%: private override CC := gcc
+
 WAITER := tests/workloads/waiter.c
 WAITER_FLAGS := -fPIE -pie -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-icf -fno-partial-inlining \
 	-fomit-frame-pointer

@@ -186,12 +186,14 @@ static const char *tables_of(struct copy *copy)
 static void a_huge_unwind_table_is_not_read(void **state)
 {
 	struct copy *copy = sparse_copy("named");
+	Elf64_Ehdr header = *elf64_getehdr(copy->file.elf);
 
 	assert_string_equal(tables_of(copy), ".eh_frame");
 	set_in_header(copy, ".eh_frame", sh_size, HUGE_SIZE);
 	assert_string_equal(tables_of(copy), "none");
-	/* Without the section, libdw would read the whole file. */
-	set_in_header(copy, ".eh_frame", sh_name, 0);
+	/* Without sections, libdw would read the whole file. */
+	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+	assert_int_equal(pwrite(copy->fd, &header, sizeof(header), 0), sizeof(header));
 	assert_string_equal(tables_of(copy), "none");
 	assert_sys(ftruncate(copy->fd, 1 << 20));
 	assert_string_equal(tables_of(copy), ".eh_frame");
