@@ -22,9 +22,10 @@
 static int open_tsc_map(void)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_PRESERVE_ELEMS);
 	int cpus = libbpf_num_possible_cpus();
 	int map = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, NULL, sizeof(int), sizeof(int),
-				 cpus, NULL);
+				 cpus, &opts);
 	char type[16] = "";
 
 	if (read(open("/sys/bus/event_source/devices/msr/type", O_RDONLY), type, 15) < 0)
