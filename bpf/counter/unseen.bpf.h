@@ -75,8 +75,9 @@ static __always_inline bool recall(struct task_struct *task, bool leaving, struc
 	struct task_struct___count *fields = (void *)task;
 	const struct departure *departure = departure_of(task);
 	__u32 switches = switches_of(task) - leaving;
-	/* The fair class notes the run time whenever it picks a task. */
-	bool fair = fields->prio >= MAX_RT_PRIO && fields->se.prev_sum_exec_runtime;
+	/* The fair class notes this. Read where it is used, it would triple the verifier's time. */
+	__u64 picked_at = fields->se.prev_sum_exec_runtime;
+	bool fair = fields->prio >= MAX_RT_PRIO && picked_at;
 
 	*then = (struct departure){ .cgroup = cgroup_of(task) };
 	if (!switches)
@@ -85,7 +86,7 @@ static __always_inline bool recall(struct task_struct *task, bool leaving, struc
 		*then = *departure;
 		return true;
 	}
-	then->runtime = fair ? fields->se.prev_sum_exec_runtime : fields->se.sum_exec_runtime;
+	then->runtime = fair ? picked_at : fields->se.sum_exec_runtime;
 	then->minor_faults = fields->min_flt;
 	then->major_faults = fields->maj_flt;
 	return !task->mm || (fair && !count_wants_faults);

@@ -82,15 +82,18 @@ static __always_inline struct cgroup_subsys_state *perf_css(const void *owner, _
 	return css;
 }
 
+static __noinline __u64 v1_cgroup_id(struct task_struct *task)
+{
+	struct cgroup_subsys_state *css = perf_css(BPF_CORE_READ(task, cgroups),
+						   bpf_core_field_offset(struct css_set, subsys));
+
+	return BPF_CORE_READ(css, cgroup, kn, id);
+}
+
 /* The id of the task's cgroup in the monitor's hierarchy. On v2 it costs four loads. */
 static __always_inline __u64 task_cgroup_id(struct task_struct *task)
 {
-	struct cgroup_subsys_state *css;
-
-	if (!hierarchy_id)
-		return task->cgroups->dfl_cgrp->kn->id;
-	css = perf_css(BPF_CORE_READ(task, cgroups), bpf_core_field_offset(struct css_set, subsys));
-	return BPF_CORE_READ(css, cgroup, kn, id);
+	return hierarchy_id ? v1_cgroup_id(task) : task->cgroups->dfl_cgrp->kn->id;
 }
 
 /* The cgroup tracepoints fire for every hierarchy. */
