@@ -153,12 +153,13 @@ int BPF_PROG(sbmon_count_move, struct cgroup *to, const char *path, struct task_
 	     bool whole_process)
 {
 	struct task_struct___count *fields = (void *)task;
+	int process = task->tgid, thread = task->pid;
 	struct mover mover = { .task = task,
 			       .cpu = BPF_CORE_READ_BITFIELD_PROBED(fields, on_cpu) ?
 					      fields->wake_cpu :
 					      -1,
 			       .cgroup = to->kn->id,
-			       .number = whole_process ? task->tgid : task->pid,
+			       .number = whole_process ? process : thread,
 			       .whole = whole_process };
 	struct cpu *cpu = this_cpu();
 
