@@ -57,18 +57,6 @@ static __noinline void *find_entry(void *ctx, const struct count_owner *key)
 	return bpf_map_lookup_elem(&sbmon_count_ledger, key);
 }
 
-static __noinline void name_entry(struct count_task *entry, const struct cpu *cpu)
-{
-	struct task_struct *task = cpu->task;
-	struct task_struct___count *thread = (void *)task,
-				   *leader = (void *)BPF_CORE_READ(task, group_leader);
-
-	*entry = cpu->identity;
-	entry->named = cpu->since;
-	bpf_core_read(entry->comm, sizeof(entry->comm), &thread->comm);
-	bpf_core_read(entry->process_comm, sizeof(entry->process_comm), &leader->comm);
-}
-
 /* Adds @words to the entry of the CPU's owner. */
 static __always_inline void charge_inline(void *ctx, struct cpu *cpu, const __u64 *words)
 {
@@ -83,7 +71,7 @@ static __always_inline void charge_inline(void *ctx, struct cpu *cpu, const __u6
 	if (!entry)
 		return;
 	if (count_by_task) {
-		name_entry(entry, cpu);
+		*(struct count_task *)entry = cpu->identity;
 		entry += sizeof(struct count_task);
 	}
 	for (__u32 i = 0; i < nr_words(); i++)

@@ -83,16 +83,38 @@ static __always_inline void add_faults(struct cpu *cpu, struct task_struct *task
 	cpu->words[WORD_MAJOR_FAULTS] += cpu->major_faults;
 }
 
-/* At the start of its slice, because by the end of its last one a task has lost its numbers. */
-static __noinline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
+static __always_inline void read_comm(char *to, struct task_struct *task)
 {
-	bool initial = pid_namespace_inode == INITIAL_PID_NAMESPACE;
+	const __u64 *comm = (const void *)((struct task_struct___count *)task)->comm;
 
-	cpu->identity.process = task->tgid;
+	((__u64 *)to)[0] = comm[0];
+	((__u64 *)to)[1] = comm[1];
+}
+
+/* At both ends of a slice, as a task may rename itself, and the end may go unseen. */
+static __always_inline void read_names(struct cpu *cpu, struct task_struct *task)
+{
+	cpu->identity.named = cpu->since;
+	read_comm(cpu->identity.comm, task);
+	read_comm(cpu->identity.process_comm, task->group_leader);
+}
+
+static __noinline void number_in_namespace(struct count_task *identity, struct task_struct *task)
+{
+	identity->pid = task_pid(task);
+	identity->tid = task_tid(task);
+}
+
+/* At the start of its slice, because by the end of its last one a task has lost its numbers. */
+static __always_inline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
+{
+	cpu->identity.process = cpu->identity.pid = task->tgid;
 	cpu->identity.process_born = task->group_leader->start_time;
-	cpu->identity.pid = initial ? task->tgid : task_pid(task);
-	cpu->identity.tid = initial ? task->pid : task_tid(task);
+	cpu->identity.tid = task->pid;
 	cpu->identity.root = root;
+	if (pid_namespace_inode != INITIAL_PID_NAMESPACE)
+		number_in_namespace(&cpu->identity, task);
+	read_names(cpu, task);
 }
 
 static __always_inline void begin_slice(struct cpu *cpu, struct count_owner owner,
@@ -135,6 +157,8 @@ static __always_inline void split_at_moves(void *ctx, struct cpu *cpu, bool swit
 static __always_inline void end_slice(void *ctx, struct cpu *cpu, bool switched)
 {
 	read_clocks(cpu);
+	if (count_by_task)
+		read_names(cpu, bpf_get_current_task_btf());
 	split_at_moves(ctx, cpu, switched);
 	charge_inline(ctx, cpu, cpu->words);
 	clear_words(cpu);
