@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,11 +13,9 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "heap.h"
 #include "output/out.h"
 #include "run.h"
-
-#define START_HEAP (32 << 20)
-#define LARGE_BLOCK (1 << 20)
 
 #define PROGRESS_MS 500
 #define PATIENCE_MS 1000
@@ -168,24 +165,6 @@ static int exit_status(int wait_status)
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-/*
- * A start reads the kernel's types twice, into 12 MB. With the pages kept in
- * between, it takes half the faults. This is the command's to do: it owns the heap.
- */
-static int start_with_warm_heap(struct sbmon *mon)
-{
-	int error;
-
-	mallopt(M_ARENA_MAX, 1);
-	mallopt(M_MMAP_THRESHOLD, START_HEAP);
-	mallopt(M_TRIM_THRESHOLD, START_HEAP);
-	error = sbmon_start(mon);
-	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-	mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK);
-	malloc_trim(0);
-	return error;
-}
-
 int run_start(struct sbmon *mon)
 {
 	int error, status;
@@ -194,7 +173,7 @@ int run_start(struct sbmon *mon)
 	catch_signals();
 	if (interrupted_ms) /* between two runs */
 		sbmon_request_stop(mon);
-	error = start_with_warm_heap(mon);
+	error = start_on_warm_heap(mon);
 	if (!error)
 		return EXIT_SUCCESS;
 	running = NULL;

@@ -12,9 +12,9 @@ bcc_off_cpu() {
 }
 
 three_programs() {
-	local hooks=sched_switch:clock,sched_wakeup:clock
+	local hooks=sched_switch:clock:storage:storage,sched_wakeup:clock:storage
 
-	! grep -qa btf_trace_sched_exit_tp /sys/kernel/btf/vmlinux || hooks+=,sched_exit_tp:nothing
+	! grep -qa btf_trace_sched_exit_tp /sys/kernel/btf/vmlinux || hooks+=,sched_exit_tp
 	"$bin/floor" $hooks "$bin/pingpong"
 }
 stack_program() { "$bin/floor" sched_switch:stack "$bin/pingpong"; }
@@ -23,7 +23,7 @@ race unobserved perf_off_cpu our_off_cpu bcc_off_cpu three_programs stack_progra
 peer='`perf record --off-cpu`'
 row 'added to a switch' ns "${added[our_off_cpu]}" "$peer" "${added[perf_off_cpu]}" 4
 row 'the same' ns "${added[our_off_cpu]}" '`offcputime`' "${added[bcc_off_cpu]}" 8
-figure 'floor: the same tracepoints and readings of the clock, and nothing else' ns "${added[three_programs]}"
+figure 'floor: the same tracepoints, with two readings of the clock and three look-ups of a thread' ns "${added[three_programs]}"
 figure "floor: a program that walks the kernel's stack at each switch" ns "${added[stack_program]}"
 
 rest=1.2 rival "$peer" 5 "$PERF" record --off-cpu -e dummy -- true
@@ -58,5 +58,10 @@ stop_helpers
 build_once() { make -B -j"$(nproc)" -C "$tree" O="$work/build" "$work/build/library.o"; }
 beside build_once "$PERF" record -a --call-graph dwarf -e cpu-clock -F 999
 theirs=$cpu
+rival '`perf record --call-graph dwarf`' 1 "$PERF" report --stdio
 beside build_once "$sbmon" record -a -g -e cpu-clock -F 999
-row 'on-CPU stacks of a build: CPU' ms "$cpu" '`perf record --call-graph dwarf`' "$theirs" 2
+ours=$cpu
+row 'on-CPU stacks of a build: CPU' ms "$ours" "$peer" "$theirs" 2
+timed 1 "$sbmon" report
+row 'the same with the report, in which perf unwinds them' ms "$(calc "$ours + $cpu")" "$peer, \`report\`" \
+	"$(calc "$theirs + $peer_cpu")" 2

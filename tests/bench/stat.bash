@@ -10,7 +10,7 @@ our_tsc() { "$sbmon" stat -e msr/tsc/ -- "$bin/pingpong"; }
 # The target is another process; the command only sets the duration.
 our_bystander() { "$sbmon" stat -e $events -p "${helpers[0]}" -- "$bin/pingpong"; }
 our_processes() { "$sbmon" stat -e $events --per-process -- "$bin/pingpong"; }
-empty_program() { "$bin/floor" sched_switch:nothing "$bin/pingpong"; }
+empty_program() { "$bin/floor" sched_switch "$bin/pingpong"; }
 clock_program() { "$bin/floor" sched_switch:clock "$bin/pingpong"; }
 tsc_program() { "$bin/floor" sched_switch:tsc "$bin/pingpong"; }
 
@@ -68,7 +68,7 @@ sleep 5
 
 rest=1.2 rival '`perf stat`' 9 "$PERF" stat -- true
 rest=1.2 duel '`stat -- true`' 1 9 "$sbmon" stat -- true
-rest=1.2 timed 9 "$bin/floor" sched_switch:nothing true
+rest=1.2 timed 9 "$bin/floor" sched_switch true
 figure 'floor: `true` under one empty program' ms "$wall"
 
 for count in 1 1000; do
@@ -78,6 +78,6 @@ for count in 1 1000; do
 	wait $!
 	for format in table CSV JSON; do
 		rival '`perf stat report`' 11 "$PERF" stat "${formats[$format]}" report
-		duel "replay $count intervals as $format" 2 11 "$sbmon" stat "${formats[$format]}" --input own.data
+		duel "replay $((count * 10)) ms in intervals of 10 as $format" 2 11 "$sbmon" stat "${formats[$format]}" --input own.data
 	done
 done

@@ -6,7 +6,9 @@
 
 static void put_name(struct printer *printer, const char *key, const char *name)
 {
-	out_printf(printer->out, "\"%s\" : ", key);
+	out_char(printer->out, '"');
+	out_string(printer->out, key);
+	out_string(printer->out, "\" : ");
 	json_quote(&printer->json, name);
 	out_string(printer->out, ", ");
 }
