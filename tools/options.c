@@ -27,8 +27,7 @@ static bool is_blank(const char *text)
 	return !text[strspn(text, " \t\r\n")];
 }
 
-uint64_t parse_number(struct argp_state *state, const char *option, const char *text, uint64_t min,
-		      uint64_t max)
+uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64_t max)
 {
 	char *end;
 	uint64_t number = strtoull(text, &end, 10);
@@ -63,7 +62,7 @@ double parse_time(const char *text, double bare_ns)
 	return is_blank(end) ? number * bare_ns : NAN;
 }
 
-uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const char *text)
+uint64_t parse_seconds_as_ms(const char *option, const char *text)
 {
 	double seconds = parse_time(text, 1e9) / 1e9;
 
@@ -76,7 +75,7 @@ uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const
 }
 
 /* As in perf: a number of pages, or a size with B, K, M or G. */
-static uint32_t parse_pages(struct argp_state *state, char *text)
+static uint32_t parse_pages(char *text)
 {
 	static const char units[] = "BKMG";
 	char *last = text + strlen(text) - !!*text;
@@ -85,7 +84,7 @@ static uint32_t parse_pages(struct argp_state *state, char *text)
 
 	if (unit)
 		*last = '\0';
-	return (parse_number(state, "-m", text, 1, (1ULL << 30) / scale) * scale + page - 1) / page;
+	return (parse_number("-m", text, 1, (1ULL << 30) / scale) * scale + page - 1) / page;
 }
 
 static error_t parse_run(int key, char *value, struct argp_state *state)
@@ -93,9 +92,9 @@ static error_t parse_run(int key, char *value, struct argp_state *state)
 	struct run_options *options = state->input;
 
 	if (key == 'm')
-		options->opts.ring_pages = parse_pages(state, value);
+		options->opts.ring_pages = parse_pages(value);
 	else if (key == KEY_DURATION)
-		options->opts.duration_ms = parse_seconds_as_ms(state, "--duration", value);
+		options->opts.duration_ms = parse_seconds_as_ms("--duration", value);
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;

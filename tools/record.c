@@ -69,10 +69,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		extend_list(&profile->events, value, ',');
 		break;
 	case 'F':
-		profile->frequency = parse_number(state, "-F", value, 1, INT32_MAX);
+		profile->frequency = parse_number("-F", value, 1, INT32_MAX);
 		break;
 	case 'c':
-		profile->period = parse_number(state, "-c", value, 1, INT64_MAX);
+		profile->period = parse_number("-c", value, 1, INT64_MAX);
 		break;
 	case 'o':
 		record->run.save.path = value;

@@ -21,9 +21,8 @@ extern const struct argp target_argp; /* -a -C -p -t -G --comm --tree --no-inher
 extern const struct argp save_argp;   /* --save, -z */
 
 /* Option values; a bad one is a usage error that names @option. */
-uint64_t parse_number(struct argp_state *state, const char *option, const char *text, uint64_t min,
-		      uint64_t max);
-uint64_t parse_seconds_as_ms(struct argp_state *state, const char *option, const char *text);
+uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64_t max);
+uint64_t parse_seconds_as_ms(const char *option, const char *text);
 
 /* In nanoseconds, from such as "200us" or "10m"; NaN if it is no time. */
 double parse_time(const char *text, double bare_ns);

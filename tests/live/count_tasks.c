@@ -228,18 +228,18 @@ static long switches_so_far(const struct child *child)
 /* A sleep may be over before its switch, so the kernel's count is the truth, and not 200. */
 static void each_sleep_is_a_switch(void **state)
 {
-	struct child *child = waiting_actor("repeat=200 [ sleep=1 ]");
-	long before = switches_so_far(child), all;
+	struct child *child = waiting_actor("repeat=200 [ sleep=1 ] tid wait");
+	long before = switches_so_far(child), least;
 	struct meter *meter =
 		meter_start(TARGET(.pids = PID(child)), COUNT(.events = "task-clock,cs,cs:k"));
 	long after = switches_so_far(child);
 
-	assert_int_equal(child_wait(child), 0);
+	child_go(child);
+	child_number(child);
+	least = switches_so_far(child) - after;
 	meter_stop(meter);
-	all = child->usage.ru_nvcsw + child->usage.ru_nivcsw;
-	assert_true(all > 100);
-	/* rusage may hold the last switch, which perf and we leave out, or miss one before it. */
-	assert_in_range(meter_total(meter, SWITCHES), all - after - 1, all - before + 1);
+	assert_true(least > 100);
+	assert_in_range(meter_total(meter, SWITCHES), least, switches_so_far(child) - before);
 	/* The kernel's own event has the switch that begins each slice. */
 	assert_in_range(meter_total(meter, 2), meter_total(meter, SWITCHES) - 1,
 			meter_total(meter, SWITCHES) + 1);

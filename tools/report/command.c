@@ -124,7 +124,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		options->fewer_details = key == OPTION_LINES ? 0 : DETAIL_LINES;
 		break;
 	case OPTION_LIMIT:
-		options->limit = parse_number(state, "--limit", value, 0, UINT32_MAX) ?: SIZE_MAX;
+		options->limit = parse_number("--limit", value, 0, UINT32_MAX) ?: SIZE_MAX;
 		break;
 	case 'v':
 		options->verbose = true;

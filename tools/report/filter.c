@@ -48,9 +48,9 @@ static void add_state(struct argp_state *state, struct filter *filter, const cha
 		item);
 }
 
-static void add_id(struct argp_state *state, struct set *ids, const char *option, const char *item)
+static void add_id(struct set *ids, const char *option, const char *item)
 {
-	int32_t id = (int32_t)parse_number(state, option, item, 0, INT32_MAX);
+	int32_t id = (int32_t)parse_number(option, item, 0, INT32_MAX);
 
 	set_get(ids, &id, sizeof(id), 0);
 }
@@ -66,9 +66,9 @@ static void parse_list(struct argp_state *state, int key, char *list)
 		if (key == OPTION_STATE)
 			add_state(state, filter, item);
 		else if (key == 'p')
-			add_id(state, &filter->pids, "--pid", item);
+			add_id(&filter->pids, "--pid", item);
 		else
-			add_id(state, &filter->tids, "--tid", item);
+			add_id(&filter->tids, "--tid", item);
 }
 
 struct pattern {

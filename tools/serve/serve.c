@@ -86,13 +86,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		serve->no_programs = true;
 		break;
 	case OPTION_MAX_SERIES:
-		serve->limits.most = parse_number(state, "--max-series", value, 1, 1000000);
+		serve->limits.most = parse_number("--max-series", value, 1, 1000000);
 		break;
 	case OPTION_LINGER:
-		serve->limits.linger_ns = parse_seconds_as_ms(state, "--linger", value) * 1000000;
+		serve->limits.linger_ns = parse_seconds_as_ms("--linger", value) * 1000000;
 		break;
 	case OPTION_TIMEOUT:
-		serve->timeout_ms = parse_seconds_as_ms(state, "--timeout", value);
+		serve->timeout_ms = parse_seconds_as_ms("--timeout", value);
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;

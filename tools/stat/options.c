@@ -90,14 +90,14 @@ static error_t parse_counting(int key, char *value, struct argp_state *state)
 		options->detail++;
 		return 0;
 	case 'D':
-		count->delay_ms = parse_number(state, "-D", value, 0, MAX_MS);
+		count->delay_ms = parse_number("-D", value, 0, MAX_MS);
 		return 0;
 	case KEY_TIMEOUT:
-		options->run.opts.duration_ms = parse_number(state, "--timeout", value, 1, MAX_MS);
+		options->run.opts.duration_ms = parse_number("--timeout", value, 1, MAX_MS);
 		options->timeout = true;
 		return 0;
 	case 'r':
-		options->repeat = parse_number(state, "-r", value, 0, MAX_REPEAT);
+		options->repeat = parse_number("-r", value, 0, MAX_REPEAT);
 		return 0;
 	case KEY_CGROUPS:
 		extend_list(&count->cgroups, value, ',');
@@ -115,7 +115,7 @@ static error_t parse_counting(int key, char *value, struct argp_state *state)
 		count->flags |= SBMON_COUNT_PER_CPU;
 		return 0;
 	case 'I':
-		options->run.opts.interval_ms = parse_number(state, "-I", value, 1, MAX_MS);
+		options->run.opts.interval_ms = parse_number("-I", value, 1, MAX_MS);
 		return 0;
 	case 'i':
 		options->run.target.flags |= SBMON_TARGET_NO_INHERIT;
@@ -135,8 +135,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 			&options->run;
 		return 0;
 	case KEY_INTERVAL_COUNT:
-		options->interval_count =
-			parse_number(state, "--interval-count", value, 1, INT64_MAX);
+		options->interval_count = parse_number("--interval-count", value, 1, INT64_MAX);
 		return 0;
 	case KEY_SUMMARY:
 		options->summary = true;
@@ -157,7 +156,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
 		options->append = true;
 		return 0;
 	case KEY_LOG_FD:
-		options->fd = (int)parse_number(state, "--log-fd", value, 0, INT_MAX);
+		options->fd = (int)parse_number("--log-fd", value, 0, INT_MAX);
 		return 0;
 	case KEY_INPUT:
 		options->run.opts.input = value;

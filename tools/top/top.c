@@ -124,7 +124,7 @@ static void finish_parsing(struct argp_state *state, struct arguments *arguments
 
 static uint32_t parse_delay(struct argp_state *state, const char *text)
 {
-	uint64_t ms = parse_seconds_as_ms(state, "-d", text);
+	uint64_t ms = parse_seconds_as_ms("-d", text);
 
 	if (ms < MIN_INTERVAL_MS || ms > MAX_INTERVAL_MS)
 		argp_error(state, "-d takes from %g seconds to a day", MIN_INTERVAL_MS / 1e3);
@@ -144,11 +144,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		opts->interval_ms = parse_delay(state, value);
 		break;
 	case 'I':
-		opts->interval_ms =
-			parse_number(state, "-I", value, MIN_INTERVAL_MS, MAX_INTERVAL_MS);
+		opts->interval_ms = parse_number("-I", value, MIN_INTERVAL_MS, MAX_INTERVAL_MS);
 		break;
 	case 'n':
-		arguments->top.intervals = parse_number(state, "-n", value, 1, UINT32_MAX);
+		arguments->top.intervals = parse_number("-n", value, 1, UINT32_MAX);
 		break;
 	case 'b':
 		arguments->batch = true;
