@@ -23,11 +23,15 @@ SANITIZERS_tsan := thread
 # $(call suite_sanitized,NAME)
 suite_sanitized = echo '$(HASH) With -fsanitize=$(SANITIZERS_$(1))'; \
 	tests/tap $(patsubst $(O)/%,$(O)/$(1)/%,$(CHECKED_UNIT) $(CHECKED_LIVE));
-# $(call suite_guest,SERIES,LAYOUT); 1 is the status of failures that have been counted.
-suite_guest = $(if $(CHECKED_IN_$(2)),echo '$(HASH) On Linux $(1) with cgroup $(2)'; \
+# $(call boot,SERIES,LAYOUT,PROGRAMS); 1 is the status of failures that have been counted.
+boot = $(if $(3),echo '$(HASH) On Linux $(1) with cgroup $(2)'; \
 	tests/vm/run -k $(1) -c $(2) -n $(GUEST_CPUS) -t 1800 $(GUEST_FILES:%=-a %) \
-	tap $(CHECKED_IN_$(2):$(O)/%=/build/%) || [ $$? = 1 ] || \
+	tap $(3:$(O)/%=/build/%) || [ $$? = 1 ] || \
 	printf '\nnot ok - the guest did not finish\n';)
+# $(call suite_guest,SERIES,LAYOUT) boots for six programs at a time, so that a crash of QEMU's costs little.
+suite_guest = $(call boots,$(1),$(2),$(CHECKED_IN_$(2)))
+boots = $(if $(3),$(call boot,$(1),$(2),$(wordlist 1,6,$(3))) \
+	$(call boots,$(1),$(2),$(wordlist 7,$(words $(3)),$(3))))
 suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
 	$(call suite_guest,$(series),$(layout))))
 
