@@ -160,11 +160,17 @@ static int programs_scan(struct sbmon *mon, void *self, uint64_t time)
 	return 0;
 }
 
+/* A profile has the names without it, and each wake-up disturbs what it measures. */
+static bool is_in_a_hurry(const struct sbmon *mon)
+{
+	return handle_wanted(mon) & SBMON_BPF_LOAD || !(handle_wanted(mon) & SBMON_SAMPLE);
+}
+
 static const struct feature_ops programs_ops = {
 	.scan = programs_scan,
 	.subscribed = programs_subscribed,
 	.peek_type = PERF_RECORD_BPF_EVENT,
-	.peek_is_urgent = true,
+	.peek_is_urgent = is_in_a_hurry,
 	.peek = programs_peek,
 	.release = free,
 };

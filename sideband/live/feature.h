@@ -40,7 +40,8 @@ struct feature_ops {
 	 * samples or notes. What it emits at their time goes before them.
 	 */
 	uint32_t peek_type;
-	bool peek_is_urgent; /* such a record ends the pauses that a flood brings */
+	/* Whether such a record ends the pauses that a flood brings. */
+	bool (*peek_is_urgent)(const struct sbmon *mon);
 	int (*peek)(struct sbmon *mon, void *self, const struct record *record);
 	/* The rings have just been emptied: emit what a buffer of your own holds. */
 	int (*gather)(struct sbmon *mon, void *self);

@@ -101,7 +101,8 @@ static void peek(struct live *live, const struct record *record)
 
 		if (feature->ops->peek_type != record->header->type)
 			continue;
-		live->batch.urgent |= feature->ops->peek_is_urgent;
+		live->batch.urgent |= feature->ops->peek_is_urgent &&
+				      feature->ops->peek_is_urgent(live->source.mon);
 		live_end_if(live, feature->ops->peek(live->source.mon, feature->self, record));
 	}
 }

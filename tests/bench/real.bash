@@ -55,7 +55,7 @@ for workload in pgbench redis messaging build; do
 			echo "$monitor $(cat workload.out)" >>rates
 		done
 	done
-	spread=$(calc "100 * ($(rate alone $((ROUNDS - 1))) - $(rate alone 2)) / $(rate alone $((ROUNDS / 2 + 1)))")
+	spread=$(calc "100 * ($(rate alone $ROUNDS) - $(rate alone 1)) / $(rate alone $((ROUNDS / 2 + 1))) / 2")
 	for job in watch stat record; do
 		noise=$spread row "$workload: throughput lost to ${labels[$job]}" % "$(loss ours_$job)" perf "$(loss perf_$job)" 2
 	done
