@@ -3,7 +3,7 @@
 #include "filter/filter.h"
 #include "lifecycle/lifecycle.h"
 #include "object/object.h"
-#include "programs/programs.h"
+#include "progs/progs.h"
 
 int sbmon_new(struct sbmon **mon, const struct sbmon_opts *opts)
 {
@@ -12,7 +12,7 @@ int sbmon_new(struct sbmon **mon, const struct sbmon_opts *opts)
 	if (error || handle_opts(*mon)->input)
 		return error;
 	/* Programs run in the order of their attaching, and others rely on the filter's. */
-	error = object_add(*mon) ?: programs_add(*mon) ?: filter_add(*mon) ?: lifecycle_add(*mon);
+	error = object_add(*mon) ?: progs_add(*mon) ?: filter_add(*mon) ?: lifecycle_add(*mon);
 	if (error) {
 		sbmon_free(*mon);
 		*mon = NULL;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "state.h"
-#include "tables/life.h"
+#include "tables/lifecycle.h"
 #include "tables/members.h"
 #include "util.h"
 
@@ -37,7 +37,7 @@ static int apply_comm(struct state *state, const struct record *record)
 	const struct body_comm *body = record->body;
 
 	if (!record->evsel->synthetic)
-		return image_comm(state, record);
+		return exec_comm(state, record);
 	state->departed = (struct sbmon_task){ .pid = body->pid, .tid = body->tid };
 	copy_comm(state->departed.comm, body->comm, record->size - sizeof(*body));
 	return 0;
@@ -117,13 +117,13 @@ static int apply_scan_end(struct state *state, const struct record *record)
 
 	if (ready.has_progs)
 		progs_sweep(state);
-	life_sweep(state);
+	lifecycle_sweep(state);
 	cgroups_sweep(state);
 	state->seeding = state->scanning = false;
 
 	cgroups_announce(state);
 	members_consider_all(state, ready.first);
-	life_announce(state);
+	lifecycle_announce(state);
 	progs_announce(state);
 	state_emit(state, &event);
 	return 0;
@@ -132,9 +132,9 @@ static int apply_scan_end(struct state *state, const struct record *record)
 typedef int (*handler)(struct state *state, const struct record *record);
 
 static const handler record_handlers[] = {
-	[PERF_RECORD_MMAP] = image_mmap,      [PERF_RECORD_MMAP2] = image_mmap,
-	[PERF_RECORD_FORK] = life_fork,	      [PERF_RECORD_COMM] = apply_comm,
-	[PERF_RECORD_EXIT] = life_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
+	[PERF_RECORD_MMAP] = exec_mmap,      [PERF_RECORD_MMAP2] = exec_mmap,
+	[PERF_RECORD_FORK] = lifecycle_fork,	      [PERF_RECORD_COMM] = apply_comm,
+	[PERF_RECORD_EXIT] = lifecycle_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
 	[PERF_RECORD_KSYMBOL] = progs_symbol, [PERF_RECORD_BPF_EVENT] = progs_event,
 	[PERF_RECORD_LOST] = apply_lost,      [PERF_RECORD_SAMPLE] = apply_sample,
 };
@@ -152,11 +152,11 @@ static const struct {
 	[NOTE_SCAN_END] = { apply_scan_end, sizeof(struct note_scan_end) },
 	[NOTE_LOSS] = { apply_loss, sizeof(struct note_loss) },
 	[NOTE_MEMBER] = { members_restore, sizeof(struct note_member) },
-	[NOTE_ARGS] = { image_args, sizeof(struct note_args) },
-	[NOTE_EXEC] = { image_exec, 0 },
-	[NOTE_STATUS] = { life_status, sizeof(struct note_status) },
-	[NOTE_PLACEMENT] = { place_found, 0 },
-	[NOTE_CGROUP_MOVE] = { place_move, sizeof(struct note_cgroup_move) },
+	[NOTE_ARGS] = { exec_args, sizeof(struct note_args) },
+	[NOTE_EXEC] = { exec_done, 0 },
+	[NOTE_STATUS] = { lifecycle_status, sizeof(struct note_status) },
+	[NOTE_PLACEMENT] = { task_cgroup_set, 0 },
+	[NOTE_CGROUP_MOVE] = { task_cgroup_move, sizeof(struct note_cgroup_move) },
 	[NOTE_CGROUP_REMOVE] = { cgroups_remove, sizeof(struct note_cgroup_remove) },
 	[NOTE_CGROUP_CHILD] = { cgroups_create_child, sizeof(struct note_cgroup_child) },
 	[NOTE_PROG] = { progs_details, sizeof(struct note_prog) },

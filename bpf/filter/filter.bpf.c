@@ -10,7 +10,7 @@ struct {
 	__uint(max_entries, FILTER_MAX_WANTED);
 	__type(key, __s32);
 	__type(value, struct filter_wanted);
-} sbmon_tasks_wanted SEC(".maps");
+} sbmon_filter_task_wanted SEC(".maps");
 
 static __always_inline struct filter_member *find(struct task_struct *task)
 {
@@ -31,7 +31,7 @@ static __always_inline struct filter_member *admit(struct task_struct *task,
 }
 
 SEC("tp_btf/task_newtask")
-int BPF_PROG(sbmon_tasks_fork, struct task_struct *child)
+int BPF_PROG(sbmon_filter_task_fork, struct task_struct *child)
 {
 	struct filter_member *parent = find(bpf_get_current_task_btf());
 
@@ -41,7 +41,7 @@ int BPF_PROG(sbmon_tasks_fork, struct task_struct *child)
 }
 
 SEC("tp_btf/sched_process_exec")
-int BPF_PROG(sbmon_tasks_exec, struct task_struct *task)
+int BPF_PROG(sbmon_filter_task_exec, struct task_struct *task)
 {
 	struct filter_member *member = find(task);
 
@@ -52,7 +52,7 @@ int BPF_PROG(sbmon_tasks_exec, struct task_struct *task)
 
 /* User space could reach a task's storage only through a pidfd, which threads lack. */
 SEC("iter/task")
-int sbmon_tasks_walk(struct bpf_iter__task *ctx)
+int sbmon_filter_task_walk(struct bpf_iter__task *ctx)
 {
 	struct task_struct *task = ctx->task;
 	struct filter_member *member;
@@ -67,7 +67,7 @@ int sbmon_tasks_walk(struct bpf_iter__task *ctx)
 
 	found.tid = task_tid(task);
 	if (!member) {
-		wanted = bpf_map_lookup_elem(&sbmon_tasks_wanted, &found.tid);
+		wanted = bpf_map_lookup_elem(&sbmon_filter_task_wanted, &found.tid);
 		if (wanted && task->start_time <= wanted->born_by)
 			member = admit(task, wanted->member);
 	}
@@ -79,7 +79,7 @@ int sbmon_tasks_walk(struct bpf_iter__task *ctx)
 }
 
 SEC("tp_btf/cgroup_mkdir")
-int BPF_PROG(sbmon_subtree_mkdir, struct cgroup *cgroup)
+int BPF_PROG(sbmon_filter_cgroup_mkdir, struct cgroup *cgroup)
 {
 	__u64 id = cgroup->kn->id;
 	__u8 present = 1;

@@ -10,8 +10,8 @@
 #include "shared.h"
 #include "util.h"
 
-#define TASKS_PREFIX "sbmon_tasks_"
-#define SUBTREE_PREFIX "sbmon_subtree_"
+#define TASKS_PREFIX "sbmon_filter_task_"
+#define SUBTREE_PREFIX "sbmon_filter_cgroup_"
 #define FOLLOWED                                                                    \
 	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_REMOVE | SBMON_IDLE | \
 	 SBMON_SCANNED | SBMON_UNTARGETED)
@@ -42,7 +42,7 @@ static int on_found(const void *item, void *context)
 
 static int walk(struct filter *filter)
 {
-	return object_iterate(filter->skeleton->progs.sbmon_tasks_walk, sizeof(struct filter_found),
+	return object_iterate(filter->skeleton->progs.sbmon_filter_task_walk, sizeof(struct filter_found),
 			      on_found, filter);
 }
 
@@ -58,7 +58,7 @@ static int adopt_wanted(struct filter *filter)
 	if (filter->found_any)
 		filter->behind_until = live_now(filter->mon);
 	while (filter->nr_wanted)
-		bpf_map_delete_elem(bpf_map__fd(filter->skeleton->maps.sbmon_tasks_wanted),
+		bpf_map_delete_elem(bpf_map__fd(filter->skeleton->maps.sbmon_filter_task_wanted),
 				    &filter->wanted[--filter->nr_wanted]);
 	return error;
 }
@@ -67,7 +67,7 @@ static int want(struct filter *filter, int32_t tid, const struct filter_wanted *
 {
 	int error = filter->nr_wanted == FILTER_MAX_WANTED ? adopt_wanted(filter) : 0;
 
-	if (bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_tasks_wanted), &tid,
+	if (bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_filter_task_wanted), &tid,
 				wanted, BPF_ANY))
 		live_note_loss(filter->mon, SBMON_LOSS_TASKS, 1);
 	else

@@ -4,11 +4,11 @@
 
 char LICENSE[] __weak SEC("license") = "GPL";
 
-const volatile bool life_with_args;
+const volatile bool lifecycle_with_args;
 /* The kernel's paths are not ours then, but a parent's id is. */
-const volatile bool life_in_cgroup_namespace;
+const volatile bool lifecycle_in_cgroup_namespace;
 
-struct task_struct___life {
+struct task_struct___lifecycle {
 	char comm[16];
 } __kernel_type;
 
@@ -36,7 +36,7 @@ struct {
 	__uint(max_entries, 2); /* one for each program, as one may preempt the other */
 	__type(key, __u32);
 	__type(value, struct scratch);
-} sbmon_life_scratch SEC(".maps");
+} sbmon_lifecycle_scratch SEC(".maps");
 
 static void write_args(void *ctx, struct scratch *scratch, struct task_struct *task)
 {
@@ -52,15 +52,15 @@ static void write_args(void *ctx, struct scratch *scratch, struct task_struct *t
 }
 
 SEC("tp_btf/sched_process_exec")
-int BPF_PROG(sbmon_life_exec, struct task_struct *task, int old_tid, struct linux_binprm *binary)
+int BPF_PROG(sbmon_lifecycle_exec, struct task_struct *task, int old_tid, struct linux_binprm *binary)
 {
 	__u32 zero = 0;
-	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &zero);
+	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_lifecycle_scratch, &zero);
 	__u64 size; /* an error is a large one */
 
 	if (!scratch)
 		return 0;
-	if (life_with_args)
+	if (lifecycle_with_args)
 		write_args(ctx, scratch, task);
 	size = bpf_probe_read_kernel_str(scratch->path, sizeof(scratch->path), binary->filename);
 	if (size <= NOTE_PATH_MAX)
@@ -69,7 +69,7 @@ int BPF_PROG(sbmon_life_exec, struct task_struct *task, int old_tid, struct linu
 }
 
 SEC("tp_btf/sched_process_exit")
-int BPF_PROG(sbmon_life_exit, struct task_struct *task)
+int BPF_PROG(sbmon_lifecycle_exit, struct task_struct *task)
 {
 	struct signal_struct *process = task->signal;
 
@@ -88,8 +88,8 @@ static void write_move(void *ctx, struct task_struct *task, __u64 id, __u32 flag
 
 static __always_inline bool is_namesake(struct task_struct *one, struct task_struct *other)
 {
-	const __u64 *a = (void *)((struct task_struct___life *)one)->comm;
-	const __u64 *b = (void *)((struct task_struct___life *)other)->comm;
+	const __u64 *a = (void *)((struct task_struct___lifecycle *)one)->comm;
+	const __u64 *b = (void *)((struct task_struct___lifecycle *)other)->comm;
 
 	return a[0] == b[0] && a[1] == b[1];
 }
@@ -101,12 +101,12 @@ static void write_name(void *ctx, struct task_struct *task)
 		struct note_born_as body;
 	} note = { .body = { .pid = task_pid(task), .tid = task_tid(task) } };
 
-	BPF_CORE_READ_STR_INTO(&note.body.comm, (struct task_struct___life *)task, comm);
+	BPF_CORE_READ_STR_INTO(&note.body.comm, (struct task_struct___lifecycle *)task, comm);
 	write_note(ctx, &note.prefix, NOTE_BORN_AS, sizeof(note.body));
 }
 
 SEC("tp_btf/task_newtask")
-int BPF_PROG(sbmon_life_fork, struct task_struct *child)
+int BPF_PROG(sbmon_lifecycle_fork, struct task_struct *child)
 {
 	struct task_struct *parent = bpf_get_current_task_btf();
 	__u64 id = task_cgroup_id(child);
@@ -121,7 +121,7 @@ int BPF_PROG(sbmon_life_fork, struct task_struct *child)
 }
 
 SEC("tp_btf/cgroup_attach_task")
-int BPF_PROG(sbmon_life_move, struct cgroup *to, const char *path, struct task_struct *task,
+int BPF_PROG(sbmon_lifecycle_move, struct cgroup *to, const char *path, struct task_struct *task,
 	     bool whole_process)
 {
 	if (in_our_hierarchy(to))
@@ -146,15 +146,15 @@ static __always_inline void write_child(void *ctx, struct scratch *scratch, stru
  * some controller has been switched on, which a system without systemd never does.
  */
 SEC("tp_btf/cgroup_mkdir")
-int BPF_PROG(sbmon_life_mkdir, struct cgroup *cgroup, const char *path)
+int BPF_PROG(sbmon_lifecycle_mkdir, struct cgroup *cgroup, const char *path)
 {
 	__u32 one = 1;
-	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_life_scratch, &one);
+	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_lifecycle_scratch, &one);
 	__u64 size;
 
 	if (!scratch || !in_our_hierarchy(cgroup))
 		return 0;
-	if (life_in_cgroup_namespace) {
+	if (lifecycle_in_cgroup_namespace) {
 		write_child(ctx, scratch, cgroup);
 		return 0;
 	}
@@ -170,7 +170,7 @@ int BPF_PROG(sbmon_life_mkdir, struct cgroup *cgroup, const char *path)
 }
 
 SEC("tp_btf/cgroup_rmdir")
-int BPF_PROG(sbmon_life_rmdir, struct cgroup *cgroup)
+int BPF_PROG(sbmon_lifecycle_rmdir, struct cgroup *cgroup)
 {
 	if (in_our_hierarchy(cgroup))
 		WRITE_NOTE(ctx, NOTE_CGROUP_REMOVE, struct note_cgroup_remove,
@@ -179,7 +179,7 @@ int BPF_PROG(sbmon_life_rmdir, struct cgroup *cgroup)
 }
 
 SEC("tp_btf/cgroup_rename")
-int BPF_PROG(sbmon_life_v1_rename, struct cgroup *cgroup)
+int BPF_PROG(sbmon_lifecycle_v1_rename, struct cgroup *cgroup)
 {
 	struct note_prefix prefix;
 

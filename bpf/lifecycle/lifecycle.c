@@ -6,7 +6,7 @@
 #include "object/object.h"
 #include "util.h"
 
-#define PREFIX "sbmon_life_"
+#define PREFIX "sbmon_lifecycle_"
 #define NEEDED_FOR (SBMON_EXEC | SBMON_EXIT | SBMON_CGROUP_EVENTS)
 
 struct lifecycle {
@@ -23,9 +23,9 @@ int lifecycle_use(struct sbmon *mon)
 
 	if (error)
 		return error;
-	skeleton->rodata->life_with_args = handle_opts(mon)->flags & SBMON_OPT_ARGS;
-	skeleton->rodata->life_in_cgroup_namespace = live_hierarchy(mon)->in_namespace;
-	bpf_program__set_autoload(skeleton->progs.sbmon_life_v1_rename, live_hierarchy(mon)->id);
+	skeleton->rodata->lifecycle_with_args = handle_opts(mon)->flags & SBMON_OPT_ARGS;
+	skeleton->rodata->lifecycle_in_cgroup_namespace = live_hierarchy(mon)->in_namespace;
+	bpf_program__set_autoload(skeleton->progs.sbmon_lifecycle_v1_rename, live_hierarchy(mon)->id);
 	lifecycle->used = true;
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of threads. life.h has the records that change it. */
+/* The table of threads. lifecycle.h has the records that change it. */
 #ifndef CORE_TABLES_TASKS_H
 #define CORE_TABLES_TASKS_H
 

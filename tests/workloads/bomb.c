@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "counts/notes.h"
+#include "count/notes.h"
 #include "perfdata/format.h"
 
 #define BLOCK_SIZE (16 << 20)

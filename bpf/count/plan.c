@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+
+#include "count/count.h"
+#include "plan.h"
+#include "pmu.h"
+#include "sharing.h"
+#include "util.h"
+
+#define DEFAULT_EVENTS \
+	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+#define MAX_TITLE 4096
+
+static int check_cgroups(struct plan *plan, struct sbmon *mon, const char *list)
+{
+	int error = list ? live_resolve_cgroups(mon, list, &plan->cgroups) : 0;
+
+	if (error || !list)
+		return error;
+	if (!*plan->cgroups)
+		return fail(-EINVAL, "the list of cgroups is empty: name one, or write .* for all");
+	plan->rows |= SBMON_ROW_CGROUP;
+	return 0;
+}
+
+static enum count_source source_of(const struct named_event *event)
+{
+	if (event->attr.type == EVENT_TYPE_ABSENT)
+		return SOURCE_NONE;
+	if (event->attr.type == EVENT_TYPE_DURATION)
+		return SOURCE_DURATION;
+	if (event->attr.type != PERF_TYPE_SOFTWARE)
+		return SOURCE_PMU;
+	/* The kernel's clocks ignore modifiers too. */
+	if (event->attr.config <= PERF_COUNT_SW_TASK_CLOCK)
+		return SOURCE_TIME;
+
+	switch (event->plain ? event->attr.config : PERF_COUNT_SW_MAX) {
+	case PERF_COUNT_SW_CONTEXT_SWITCHES:
+		return SOURCE_SWITCHES;
+	case PERF_COUNT_SW_PAGE_FAULTS:
+		return SOURCE_FAULTS;
+	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+		return SOURCE_MINOR_FAULTS;
+	case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+		return SOURCE_MAJOR_FAULTS;
+	default:
+		return SOURCE_PMU;
+	}
+}
+
+static int parse_events(struct plan *plan, const char *list)
+{
+	size_t nr_pmu_events = 0;
+	int error = events_parse(&plan->events, list);
+
+	for (size_t i = 0; !error && i < plan->events.count; i++) {
+		plan->sources[i] = source_of(&plan->events.all[i]);
+		nr_pmu_events += plan->sources[i] == SOURCE_PMU;
+	}
+	if (!error && nr_pmu_events > COUNT_MAX_PMU_EVENTS)
+		return fail(
+			-EINVAL,
+			"%zu events need the PMU, and a run can read %d: split them between runs",
+			nr_pmu_events, COUNT_MAX_PMU_EVENTS);
+	return error;
+}
+
+int plan_init(struct plan *plan, struct sbmon *mon, const struct sbmon_count_opts *opts)
+{
+	const char *events = opts->events ?: "+";
+	int error;
+
+	*plan = (struct plan){ .rows = opts->rows, .flags = opts->flags, .directory = -1 };
+	if (opts->rows & ~ROWS_KNOWN || opts->flags & ~(SBMON_COUNT_PER_CPU | SBMON_COUNT_FORGET))
+		return fail(-EINVAL, "a kind of row or a flag is unknown to libsbmon %s",
+			    sbmon_version());
+	error = check_cgroups(plan, mon, opts->cgroups);
+	if (error)
+		return error;
+	plan->rows = plan->rows ?: SBMON_ROW_TOTAL;
+	plan->title = strndup(opts->title ?: "", MAX_TITLE);
+	if (!plan->title)
+		return fail_no_memory();
+	plan->has_defaults = *events == '+';
+	if (plan->has_defaults)
+		error = parse_events(plan, DEFAULT_EVENTS);
+	return error || !strcmp(events, "+") ? error :
+					       parse_events(plan, events + plan->has_defaults);
+}
+
+/* The members of the group that starts at @leader and that need the PMU. */
+static void gather_group(struct plan *plan, size_t leader, struct pmu_group *group)
+{
+	group->count = 0;
+	for (size_t i = leader; i < plan->events.count && plan->events.all[i].leader == leader;
+	     i++) {
+		if (plan->sources[i] == SOURCE_PMU)
+			group->events[group->count++] = &plan->events.all[i];
+	}
+}
+
+static int open_group(struct plan *plan, struct sharing *sharing, struct pmu_group *group)
+{
+	int error = sharing_join(sharing, group) ? 0 : pmu_open(group);
+
+	if (error)
+		return error;
+	for (size_t i = 0; i < group->count; i++) {
+		size_t index = group->events[i] - plan->events.all;
+
+		if (group->maps[i] < 0) {
+			plan->sources[index] = SOURCE_NONE;
+			continue;
+		}
+		plan->slots[index] = plan->nr_pmu_events;
+		plan->pmu_maps[plan->nr_pmu_events++] = group->maps[i];
+	}
+	sharing_offer(sharing, group);
+	return 0;
+}
+
+int plan_open(struct plan *plan, const struct target *target)
+{
+	bool whole_machine = target_is_all(target) && plan->rows == SBMON_ROW_TOTAL;
+	struct sharing sharing = SHARING_NONE;
+	struct pmu_group group;
+	int error = 0;
+
+	/* They are the same here, but scripts look for the name that perf prints. */
+	if (plan->has_defaults && !target_has_tasks(target))
+		memcpy(plan->events.all[0].name, "cpu-clock", sizeof("cpu-clock"));
+	/* What a package does cannot be charged to a task. */
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->events.all[i].uncore && !whole_machine)
+			plan->sources[i] = SOURCE_NONE;
+	for (size_t i = 0; !error && i < plan->events.count; i++) {
+		gather_group(plan, i, &group);
+		if (group.count)
+			error = open_group(plan, &sharing, &group);
+	}
+	plan->directory = sharing_finish(&sharing);
+	return error;
+}
+
+int plan_revive(struct plan *plan, int cpu, uint32_t alive)
+{
+	struct pmu_group group;
+	int error = 0;
+
+	for (size_t leader = 0; !error && leader < plan->events.count; leader++) {
+		bool dead = false;
+
+		gather_group(plan, leader, &group);
+		for (size_t i = 0; i < group.count; i++) {
+			uint8_t slot = plan->slots[group.events[i] - plan->events.all];
+
+			group.maps[i] = plan->pmu_maps[slot];
+			dead |= !(alive >> slot & 1);
+		}
+		if (dead)
+			error = pmu_reopen(&group, cpu);
+	}
+	return error;
+}
+
+static enum sbmon_meaning meaning_of(const struct perf_event_attr *attr, enum count_source source)
+{
+	static const enum sbmon_meaning hardware[] = {
+		[PERF_COUNT_HW_CPU_CYCLES] = SBMON_MEANS_CYCLES,
+		[PERF_COUNT_HW_INSTRUCTIONS] = SBMON_MEANS_INSTRUCTIONS,
+		[PERF_COUNT_HW_CACHE_REFERENCES] = SBMON_MEANS_CACHE_REFERENCES,
+		[PERF_COUNT_HW_CACHE_MISSES] = SBMON_MEANS_CACHE_MISSES,
+		[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = SBMON_MEANS_BRANCHES,
+		[PERF_COUNT_HW_BRANCH_MISSES] = SBMON_MEANS_BRANCH_MISSES,
+	};
+
+	if (source == SOURCE_TIME)
+		return SBMON_MEANS_CPU_TIME;
+	if (source == SOURCE_DURATION)
+		return SBMON_MEANS_WALL_TIME;
+	if (attr->type == PERF_TYPE_HARDWARE && attr->config < ARRAY_SIZE(hardware))
+		return hardware[attr->config];
+	return SBMON_MEANS_OTHER;
+}
+
+static void note_event(const struct plan *plan, struct sbmon *mon, size_t index)
+{
+	const struct named_event *event = &plan->events.all[index];
+	union {
+		struct note_count_event note;
+		char bytes[sizeof(struct note_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
+	} body = { .note = { .source = plan->sources[index],
+			     .slot = plan->slots[index],
+			     .meaning = meaning_of(&event->attr, plan->sources[index]) } };
+	char *end = body.bytes + offsetof(struct note_count_event, strings);
+
+	memcpy(&body.note.scale, &event->scale, sizeof(event->scale));
+	end = stpcpy(stpcpy(end, event->name) + 1, event->unit) + 1;
+	live_note(mon, NULL, NOTE_COUNT_EVENT, &body, end - body.bytes);
+}
+
+/* CPUs that are offline now have rows too, for they may come up. */
+static void write_cpus(FILE *note, const struct numbers *chosen)
+{
+	for (size_t i = 0; i < chosen->count; i++)
+		fprintf(note, "%d,", chosen->all[i]);
+	if (!chosen->count)
+		fprintf(note, "0-%d", get_nprocs_conf() - 1);
+	fputc('\0', note);
+}
+
+int plan_note(const struct plan *plan, struct sbmon *mon)
+{
+	struct note_count_setup setup = {
+		.rows = plan->rows,
+		.flags = plan->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
+		.nr_events = plan->events.count,
+		.nr_pmu_events = plan->nr_pmu_events,
+	};
+	char *body = NULL;
+	size_t size;
+	FILE *note = open_memstream(&body, &size);
+	int error = 0;
+
+	if (!note)
+		return fail_no_memory();
+	fwrite(&setup, sizeof(setup), 1, note);
+	fprintf(note, "%s%c%s%c", plan->title, '\0', plan->cgroups ?: "", '\0');
+	write_cpus(note, &handle_state(mon)->target.cpus);
+	if (fclose(note))
+		error = fail_no_memory();
+	else if (size > NOTE_MAX_BODY)
+		error = fail(-EINVAL, "the cgroups' names take over %zu bytes: use a pattern",
+			     NOTE_MAX_BODY);
+	else
+		live_note(mon, NULL, NOTE_COUNT_SETUP, body, size);
+	free(body);
+
+	for (size_t i = 0; !error && i < plan->events.count; i++)
+		note_event(plan, mon, i);
+	return error;
+}
+
+void plan_release(struct plan *plan)
+{
+	close_fd(&plan->directory);
+	while (plan->nr_pmu_events)
+		close_fd(&plan->pmu_maps[--plan->nr_pmu_events]);
+	events_release(&plan->events);
+	free(plan->title);
+	free(plan->cgroups);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_COUNT_SHARED_H
+#define BPF_COUNT_SHARED_H
+
+#include <stdbool.h>
+
+#include "count/notes.h"
+
+#define COUNT_IGNORED_SLOTS 4096
+
+static inline __u32 count_hash(__u64 number)
+{
+	return number * 0x9e3779b97f4a7c15ULL >> 40;
+}
+
+/* Where a cgroup that no row covers is listed. A collision costs time, and no count. */
+static inline __u32 count_ignored_slot(__u64 id)
+{
+	return count_hash(id) % COUNT_IGNORED_SLOTS;
+}
+
+/* The ledger's seats lie in rows, one for each CPU in even epochs and one in odd ones. */
+static inline __u32 count_seat_row(__u32 cpu, bool odd)
+{
+	return 2 * cpu + odd;
+}
+
+/* The arguments of the program that ends the running slice on one CPU. */
+struct count_flush {
+	__u64 epoch; /* of the charges that follow */
+	__u64 on;    /* whether there will be any */
+};
+
+/* Its result if it interrupted another of the programs, and has to run again. */
+#define FLUSH_BUSY 1
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the profiler's programs put into the stack ring. None of it reaches a dump as it is. */
+#ifndef BPF_PROFILE_SHARED_H
+#define BPF_PROFILE_SHARED_H
+
+#include "profile/notes.h"
+#include "unwind/arch.h"
+
+#define KERNEL_STACK_MAX (127 * 8)
+#define USER_STACK_MAX (128 << 10)
+#define PROFILE_MAX_CPUS 8192
+
+/*
+ * The end of the ring is kept for times. Bare samples may use a quarter of it,
+ * and the stacks that are taken when the run ends half.
+ */
+#define RING_RESERVE (1 << 20)
+
+/* A message is put together in a slot. Each CPU has two, as a sample may interrupt the other. */
+#define SLOT_WALK 0
+#define SLOT_WAIT(cpu) (1 + 2 * (cpu))
+#define SLOT_SAMPLE(cpu) (2 + 2 * (cpu))
+
+enum message_kind {
+	MESSAGE_SAMPLE,
+	MESSAGE_BARE_SAMPLE,
+	MESSAGE_WAIT,
+	MESSAGE_TIMES,
+};
+
+struct message {
+	__u64 time;
+	__u32 kind;
+	__s32 pid, tid, cpu;
+};
+
+/* An on-CPU sample whose stack had no room. */
+struct bare_message {
+	struct message head;
+	__u64 period;
+	__u64 event;
+};
+
+#define STACK_HAS_USER 1
+#define STACK_USER_LOST 2
+#define STACK_HAS_WAKER 4
+
+/* The kernel's frames follow, and then the user stack from its pointer up. */
+struct stack_message {
+	struct message head;
+	__u64 periods[THREAD_STATES]; /* a wait may be blocked first, and then runnable */
+	__u32 flags;
+	__u32 event; /* the index of a sample's */
+	__u32 kernel_size, user_size;
+	struct note_waker waker;
+	__u64 registers[ARCH_SAVED_WORDS];
+};
+
+struct times_message {
+	struct message head;
+	struct note_times times;
+	/* The time that no stack message has told of. */
+	__u64 lost[THREAD_STATES], unsampled[THREAD_STATES];
+};
+
+#endif

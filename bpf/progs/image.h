@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A program's code, lines and types, in the form that lets perf annotate it from a dump. */
+#ifndef BPF_PROGS_IMAGE_H
+#define BPF_PROGS_IMAGE_H
+
+#include "live/feature.h"
+
+struct images {
+	/* Types that were noted lately, by their id. perf does not mind a repeat. */
+	uint32_t btf_ids[1024];
+};
+
+void images_note(struct sbmon *mon, struct images *images, const struct stamp *stamp, int prog_fd);
+
+#endif

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Routes the notes, and follows the cgroups from their creation to their last charge. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "count.h"
+#include "util.h"
+
+/* A cgroup can be removed while its last task is still being torn down. */
+#define GRAVE_NS NSEC_PER_SEC
+#define MAX_STRAYS_SIZE (32 << 20)
+
+static bool is_set_up(const struct counts *counts)
+{
+	return counts->counters && counts->public.nr_counters == counts->nr_announced;
+}
+
+static int open_cgroup(struct counts *counts, const char *path)
+{
+	struct sbmon_row like = { .kind = SBMON_ROW_CGROUP };
+	const struct patterns *patterns = &counts->patterns;
+
+	if (!(counts->public.kinds & SBMON_ROW_CGROUP) || !*path || counts_find_path(counts, path))
+		return 0;
+	while (like.pattern < patterns->count &&
+	       !pattern_match_cgroup(patterns->all[like.pattern], path))
+		like.pattern++;
+	if (patterns->count && like.pattern == patterns->count)
+		return 0;
+	return counts_add_split(counts, path, strlen(path) + 1, &like);
+}
+
+static void free_grave(struct grave *grave)
+{
+	cgroup_assign(&grave->cgroup, NULL);
+	free(grave);
+}
+
+static int bury(struct counts *counts, const struct sbmon_event *event)
+{
+	struct account *account = counts_find_path(counts, event->cgroup->path);
+	struct grave *grave = malloc(sizeof(*grave));
+
+	if (account)
+		account->removed = event->time_ns;
+	if (!grave)
+		return fail_no_memory();
+	*grave = (struct grave){ .id = event->cgroup->id, .removed = event->time_ns };
+	cgroup_assign(&grave->cgroup, event->cgroup);
+	hash_add(counts->graves, id, grave);
+	if (hash_added(grave))
+		return 0;
+	free_grave(grave);
+	return fail_no_memory();
+}
+
+static void clear_graves(struct counts *counts, uint64_t cut)
+{
+	struct grave *grave, *next;
+
+	HASH_ITER(hh, counts->graves, grave, next) {
+		if (grave->removed + GRAVE_NS >= cut)
+			break;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is the head, which moves on */
+		HASH_DELETE(hh, counts->graves, grave);
+		free_grave(grave);
+	}
+}
+
+static int charge_each(struct state *state, struct counts *counts, const char *charges,
+		       size_t count)
+{
+	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
+	int error = 0;
+
+	for (size_t i = 0; !error && i < count; i++)
+		error = counts_charge(state, counts, charges + i * size);
+	return error;
+}
+
+static int charge_strays(struct state *state, struct counts *counts)
+{
+	size_t count = counts->nr_strays;
+
+	counts->awaits_scan = false;
+	counts->nr_strays = 0;
+	return charge_each(state, counts, counts->strays, count);
+}
+
+/* A later scan may have found that cgroups were renamed, which has no event. */
+static int after_scan(struct state *state, struct counts *counts)
+{
+	const struct cgroup *cgroup = state->scan > 1 ? state->cgroups.by_id : NULL;
+	int error = 0;
+
+	for (; cgroup && !error; cgroup = cgroup->hh.next)
+		error = open_cgroup(counts, cgroup->public.path);
+	return error ?: charge_strays(state, counts);
+}
+
+static int counts_before(struct state *state, void *self, const struct sbmon_event *event)
+{
+	struct counts *counts = self;
+
+	if (!is_set_up(counts))
+		return 0;
+	switch (event->kind) {
+	case SBMON_CGROUP_CREATE:
+		return open_cgroup(counts, event->cgroup->path);
+	case SBMON_CGROUP_REMOVE:
+		return bury(counts, event);
+	case SBMON_LOST:
+		counts->awaits_scan |= event->lost->cause <= SBMON_LOSS_MEMORY;
+		return 0;
+	default:
+		return after_scan(state, counts);
+	}
+}
+
+static int apply_event(struct counts *counts, const struct record *record)
+{
+	struct account_key key = { .kind = SBMON_ROW_TOTAL };
+	struct sbmon_row like = { .kind = SBMON_ROW_TOTAL };
+	int error = counts_add_event(counts, record);
+
+	if (error || !is_set_up(counts) || !(counts->public.kinds & SBMON_ROW_TOTAL))
+		return error;
+	return counts_add_split(counts, &key, sizeof(key), &like);
+}
+
+static int apply_charges(struct state *state, struct counts *counts, const struct record *record)
+{
+	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
+	int error = 0;
+
+	if (record->size % size)
+		return record_malformed(record);
+	/* The scan is not coming. The loss has been reported. */
+	if (counts->nr_strays * size > MAX_STRAYS_SIZE)
+		error = charge_strays(state, counts);
+	return error ?: charge_each(state, counts, record->body, record->size / size);
+}
+
+static int apply_cut(struct state *state, struct counts *counts, const struct record *record)
+{
+	const struct note_count_cut *cut = record->body;
+	int error = 0;
+
+	if (record->size < sizeof(*cut) || (counts->public.last && cut->flags & CUT_READING))
+		return record_malformed(record);
+	if (cut->flags & CUT_LAST)
+		error = charge_strays(state, counts);
+	clear_graves(counts, cut->time);
+	return error || !(cut->flags & CUT_READING) ? error : counts_report(state, counts, cut);
+}
+
+static int counts_note(struct state *state, void *self, const struct record *record)
+{
+	const struct counts *counts = self;
+	bool lacks_setup =
+		record->note == NOTE_COUNT_EVENT ? !counts->counters : !is_set_up(counts);
+
+	if (lacks_setup && record->note != NOTE_COUNT_SETUP)
+		return fail(-EBADMSG,
+			    "the counters' setup is missing: the run had no memory for it");
+	switch (record->note) {
+	case NOTE_COUNT_SETUP:
+		return counts_set_up(self, record);
+	case NOTE_COUNT_EVENT:
+		return apply_event(self, record);
+	case NOTE_COUNT_CHARGES:
+		return apply_charges(state, self, record);
+	case NOTE_COUNT_CUT:
+		return apply_cut(state, self, record);
+	default:
+		return 0;
+	}
+}
+
+static void counts_release(void *self)
+{
+	struct counts *counts = self;
+
+	accounts_release(&counts->accounts);
+	hash_destroy(counts->graves, free_grave);
+	counts_release_setup(counts);
+	free((void *)counts->public.rows);
+	free(counts->strays);
+}
+
+static const struct builtin counts_builtin = {
+	.family = NOTE_FAMILY_COUNT,
+	.size = sizeof(struct counts),
+	.mask = SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | SBMON_LOST | SBMON_READY |
+		SBMON_SCANNED | SBMON_UNTARGETED,
+	.note = counts_note,
+	.before = counts_before,
+	.release = counts_release,
+};
+BUILTIN(counts_builtin);
+
+bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup)
+{
+	const struct counts *counts = state->builtins[NOTE_FAMILY_COUNT].self;
+
+	/* Without its path, it is too early to say no. */
+	if (!counts || !*cgroup->path)
+		return true;
+	if (!target_is_all(&state->target) && !cgroup->targeted)
+		return false;
+	if (counts->public.kinds != SBMON_ROW_CGROUP)
+		return true;
+	while (cgroup && !counts_find_path(counts, cgroup->path))
+		cgroup = cgroup->parent;
+	return cgroup || counts_find_path(counts, "/");
+}
