@@ -23,11 +23,11 @@ static int apply_lost(struct state *state, const struct record *record)
 
 static int apply_loss(struct state *state, const struct record *record)
 {
-	const struct note_loss *note = record->body;
+	const struct record_loss *body = record->body;
 
-	if (note->cause > SBMON_LOSS_CPUS)
+	if (body->cause > SBMON_LOSS_CPUS)
 		return record_malformed(record);
-	state_emit_lost(state, note->cause, note->count);
+	state_emit_lost(state, body->cause, body->count);
 	return 0;
 }
 
@@ -70,7 +70,7 @@ static int apply_sample(struct state *state, const struct record *record)
 
 static int apply_mode(struct state *state, const struct record *record)
 {
-	state->lifecycle = ((const struct note_mode *)record->body)->flags & NOTE_MODE_LIFECYCLE;
+	state->lifecycle = ((const struct record_mode *)record->body)->flags & MODE_LIFECYCLE;
 	return 0;
 }
 
@@ -82,7 +82,7 @@ static int apply_clock(struct state *state, const struct record *record)
 
 static int apply_target(struct state *state, const struct record *record)
 {
-	return target_from_note(&state->target, record);
+	return target_from_record(&state->target, record);
 }
 
 static int apply_tick(struct state *state, const struct record *record)
@@ -110,9 +110,9 @@ static int apply_scan_begin(struct state *state, const struct record *record)
 
 static int apply_scan_end(struct state *state, const struct record *record)
 {
-	const struct note_scan_end *note = record->body;
+	const struct record_scan_end *body = record->body;
 	struct sbmon_ready ready = { .first = state->seeding,
-				     .has_progs = !(note->flags & NOTE_SCAN_NO_PROGS) };
+				     .has_progs = !(body->flags & SCAN_NO_PROGS) };
 	struct sbmon_event event = { .kind = SBMON_READY, .ready = &ready };
 
 	if (ready.has_progs)
@@ -143,23 +143,23 @@ static const struct {
 	handler apply;
 	size_t min_size;
 } note_handlers[] = {
-	[NOTE_END] = { apply_end, 0 },
-	[NOTE_MODE] = { apply_mode, sizeof(struct note_mode) },
-	[NOTE_CLOCK] = { apply_clock, sizeof(struct note_clock) },
-	[NOTE_TARGET] = { apply_target, sizeof(struct note_target) },
-	[NOTE_TICK] = { apply_tick, 0 },
-	[NOTE_SCAN_BEGIN] = { apply_scan_begin, 0 },
-	[NOTE_SCAN_END] = { apply_scan_end, sizeof(struct note_scan_end) },
-	[NOTE_LOSS] = { apply_loss, sizeof(struct note_loss) },
-	[NOTE_MEMBER] = { members_restore, sizeof(struct note_member) },
-	[NOTE_ARGS] = { exec_args, sizeof(struct note_args) },
-	[NOTE_EXEC] = { exec_done, 0 },
-	[NOTE_STATUS] = { lifecycle_status, sizeof(struct note_status) },
-	[NOTE_PLACEMENT] = { task_cgroup_set, 0 },
-	[NOTE_CGROUP_MOVE] = { task_cgroup_move, sizeof(struct note_cgroup_move) },
-	[NOTE_CGROUP_REMOVE] = { cgroups_remove, sizeof(struct note_cgroup_remove) },
-	[NOTE_CGROUP_CHILD] = { cgroups_create_child, sizeof(struct note_cgroup_child) },
-	[NOTE_PROG] = { progs_details, sizeof(struct note_prog) },
+	[RECORD_END] = { apply_end, 0 },
+	[RECORD_MODE] = { apply_mode, sizeof(struct record_mode) },
+	[RECORD_CLOCK] = { apply_clock, sizeof(struct record_clock) },
+	[RECORD_TARGET] = { apply_target, sizeof(struct record_target) },
+	[RECORD_TICK] = { apply_tick, 0 },
+	[RECORD_SCAN_BEGIN] = { apply_scan_begin, 0 },
+	[RECORD_SCAN_END] = { apply_scan_end, sizeof(struct record_scan_end) },
+	[RECORD_LOSS] = { apply_loss, sizeof(struct record_loss) },
+	[RECORD_MEMBER] = { members_restore, sizeof(struct record_member) },
+	[RECORD_ARGS] = { exec_args, sizeof(struct record_args) },
+	[RECORD_EXEC] = { exec_done, 0 },
+	[RECORD_STATUS] = { lifecycle_status, sizeof(struct record_status) },
+	[RECORD_TASK_CGROUP] = { task_cgroup_set, 0 },
+	[RECORD_CGROUP_MOVE] = { task_cgroup_move, sizeof(struct record_cgroup_move) },
+	[RECORD_CGROUP_REMOVE] = { cgroups_remove, sizeof(struct record_cgroup_remove) },
+	[RECORD_CGROUP_CHILD] = { cgroups_create_child, sizeof(struct record_cgroup_child) },
+	[RECORD_PROG] = { progs_details, sizeof(struct record_prog) },
 };
 
 static int apply_builtin_note(struct state *state, const struct record *record)
@@ -168,31 +168,31 @@ static int apply_builtin_note(struct state *state, const struct record *record)
 	     each < __stop_sbmon_builtins; each++) {
 		void *self;
 
-		if ((*each)->family != NOTE_FAMILY(record->note) || !(*each)->note)
+		if ((*each)->family != RECORD_FAMILY(record->kind) || !(*each)->body)
 			continue;
 		self = state_enable(state, *each);
-		return self ? (*each)->note(state, self, record) : fail_no_memory();
+		return self ? (*each)->body(state, self, record) : fail_no_memory();
 	}
 	return 0;
 }
 
-/* A note of an unknown kind is from a later release, and is skipped. */
+/* A record of an unknown kind is from a later release, and is skipped. */
 static int apply_note(struct state *state, const struct record *record)
 {
-	if (NOTE_FAMILY(record->note) != NOTE_FAMILY_CORE)
+	if (RECORD_FAMILY(record->kind) != RECORD_FAMILY_CORE)
 		return apply_builtin_note(state, record);
-	if (record->note >= ARRAY_SIZE(note_handlers) || !note_handlers[record->note].apply)
+	if (record->kind >= ARRAY_SIZE(note_handlers) || !note_handlers[record->kind].apply)
 		return 0;
-	if (record->size < note_handlers[record->note].min_size)
+	if (record->size < note_handlers[record->kind].min_size)
 		return record_malformed(record);
-	return note_handlers[record->note].apply(state, record);
+	return note_handlers[record->kind].apply(state, record);
 }
 
-static void emit_begin(struct state *state, const struct note_begin *note, const char *lacks)
+static void emit_begin(struct state *state, const struct record_begin *body, const char *lacks)
 {
 	struct sbmon_begin begin = {
-		.foreign = !note,
-		.view = note ? note->view : 0,
+		.foreign = !body,
+		.view = body ? body->view : 0,
 		.events = (const struct sbmon_perf_event *const *)state->evsels.all,
 		.nr_events = state->evsels.count,
 		.without_bpf = lacks && *lacks ? lacks : NULL,
@@ -205,25 +205,25 @@ static void emit_begin(struct state *state, const struct note_begin *note, const
 
 static int begin(struct state *state, const struct record *record)
 {
-	const struct note_begin *note = record->note == NOTE_BEGIN ? record->body : NULL;
+	const struct record_begin *body = record->kind == RECORD_BEGIN ? record->body : NULL;
 
-	if (note && record->size < sizeof(*note))
+	if (body && record->size < sizeof(*body))
 		return record_malformed(record);
-	if (note && note->version > NOTE_FORMAT_VERSION)
+	if (body && body->version > DUMP_FORMAT_VERSION)
 		return fail(
 			-ENOTSUP,
 			"the dump has format version %u, and this sbmon reads up to %u: upgrade it",
-			note->version, NOTE_FORMAT_VERSION);
+			body->version, DUMP_FORMAT_VERSION);
 	/* A live run listens before it scans, and what it hears meanwhile is part of the seed. */
-	state->seeding = note;
-	emit_begin(state, note, note ? record_string(record, sizeof(*note)) : NULL);
+	state->seeding = body;
+	emit_begin(state, body, body ? record_string(record, sizeof(*body)) : NULL);
 	return 0;
 }
 
 /* What others run and do must not reach a dump that was made of the target. */
 static bool is_secret(const struct state *state, const struct record *record)
 {
-	bool confined = record->note == NOTE_ARGS ||
+	bool confined = record->kind == RECORD_ARGS ||
 			(record->header->type == PERF_RECORD_SAMPLE && !record->evsel->synthetic);
 
 	return confined && members_flag(state, members_has(tasks_find(&state->tasks, record->tid)));
@@ -247,7 +247,7 @@ int state_apply(struct state *state, const struct record *record)
 
 		state_emit(state, &event);
 	}
-	if (record->note)
+	if (record->kind)
 		error = apply_note(state, record);
 	else if (type < ARRAY_SIZE(record_handlers) && record_handlers[type])
 		error = record_handlers[type](state, record);

@@ -30,7 +30,7 @@ static const char *const names[SBMON_RECORD_TYPES] = {
 	"CGROUP",
 	"TEXT_POKE",
 	"AUX_OUTPUT_HW_ID",
-	[RECORD_USER_START] = "ATTR",
+	[PERF_RECORD_USER_TYPE_START] = "ATTR",
 	"EVENT_TYPE",
 	"TRACING_DATA",
 	"BUILD_ID",
@@ -53,7 +53,7 @@ static const char *const names[SBMON_RECORD_TYPES] = {
 };
 
 /* The least that a body holds, for the types that are looked into. */
-static const uint8_t min_sizes[RECORD_USER_START] = {
+static const uint8_t min_sizes[PERF_RECORD_USER_TYPE_START] = {
 	[PERF_RECORD_MMAP] = sizeof(struct body_mmap),
 	[PERF_RECORD_LOST] = sizeof(struct body_lost),
 	[PERF_RECORD_COMM] = sizeof(struct body_comm),
@@ -72,8 +72,8 @@ const char *sbmon_record_name(uint32_t type)
 
 int record_malformed(const struct record *record)
 {
-	if (record->note)
-		return fail(-EBADMSG, "a note of kind %#x and %zu bytes is malformed", record->note,
+	if (record->kind)
+		return fail(-EBADMSG, "a record of kind %#x and %zu bytes is malformed", record->kind,
 			    record->size);
 	return fail(-EBADMSG, "a %s record of %u bytes is malformed",
 		    sbmon_record_name(record->header->type) ?: "foreign", record->header->size);
@@ -86,22 +86,22 @@ const char *record_string(const struct record *record, size_t offset)
 	return offset < record->size && memchr(string, 0, record->size - offset) ? string : NULL;
 }
 
-static int decode_note(struct record *record)
+static int decode_sbmon_record(struct record *record)
 {
-	const struct note *note = (const void *)record->header;
+	const struct record_header *own = (const void *)record->header;
 
-	if (note->header.size < sizeof(*note) || note->magic != NOTE_MAGIC)
+	if (own->header.size < sizeof(*own) || own->magic != RECORD_MAGIC)
 		return 0;
-	if (!note->kind || note->size > note->header.size - sizeof(*note))
+	if (!own->kind || own->size > own->header.size - sizeof(*own))
 		return record_malformed(record);
 
-	record->note = note->kind;
-	record->pid = note->pid;
-	record->tid = note->tid;
-	record->time = note->time;
-	record->cpu = note->cpu;
-	record->body = note + 1;
-	record->size = note->size;
+	record->kind = own->kind;
+	record->pid = own->pid;
+	record->tid = own->tid;
+	record->time = own->time;
+	record->cpu = own->cpu;
+	record->body = own + 1;
+	record->size = own->size;
 	return 0;
 }
 
@@ -195,9 +195,9 @@ int record_decode(const struct evsels *evsels, const struct perf_event_header *h
 				   .body = header + 1,
 				   .size = header->size - sizeof(*header) };
 
-	if (header->type == RECORD_NOTE)
-		return decode_note(record);
-	if (header->type >= RECORD_USER_START || !names[header->type])
+	if (header->type == PERF_RECORD_SBMON)
+		return decode_sbmon_record(record);
+	if (header->type >= PERF_RECORD_USER_TYPE_START || !names[header->type])
 		return 0;
 	if (!evsels->count)
 		return fail(-EBADMSG, "a record comes before any event is described");

@@ -6,25 +6,25 @@
 #include <linux/perf_event.h>
 #include <sbmon/event.h>
 
-#include "note.h"
+#include "sbmon_records.h"
 
 #define RECORD_MAX_SIZE 65528
 
 /* Types that the kernel never writes. */
 enum {
-	RECORD_USER_START = 64,
-	RECORD_ATTR = 64,
-	/* Every perf skips this obsolete type in silence, so it carries the notes. */
-	RECORD_NOTE = 65,
-	RECORD_TRACING_DATA = 66,
-	RECORD_BUILD_ID = 67,
-	RECORD_FINISHED_ROUND = 68,
-	RECORD_ID_INDEX = 69,
-	RECORD_AUXTRACE = 71,
-	RECORD_EVENT_UPDATE = 78,
-	RECORD_FEATURE = 80,
-	RECORD_COMPRESSED = 81,
-	RECORD_COMPRESSED2 = 83,
+	PERF_RECORD_USER_TYPE_START = 64,
+	PERF_RECORD_HEADER_ATTR = 64,
+	/* Every perf skips this obsolete type in silence, so it carries the records. */
+	PERF_RECORD_SBMON = 65,
+	PERF_RECORD_HEADER_TRACING_DATA = 66,
+	PERF_RECORD_HEADER_BUILD_ID = 67,
+	PERF_RECORD_FINISHED_ROUND = 68,
+	PERF_RECORD_ID_INDEX = 69,
+	PERF_RECORD_AUXTRACE = 71,
+	PERF_RECORD_EVENT_UPDATE = 78,
+	PERF_RECORD_HEADER_FEATURE = 80,
+	PERF_RECORD_COMPRESSED = 81,
+	PERF_RECORD_COMPRESSED2 = 83,
 };
 
 /* All events of a live run have these, so all their records end alike. */
@@ -34,7 +34,7 @@ enum {
 /* The CPU of a record that tells what a scan found. */
 #define CPU_SCANNED (-1)
 
-/* Who, when and where. In this order it ends each live record but samples and notes. */
+/* Who, when and where. In this order it ends each live record but samples and records. */
 struct stamp {
 	int32_t pid, tid;
 	uint64_t time;
@@ -43,9 +43,9 @@ struct stamp {
 	uint64_t id; /* 1 + the event's index, in place of the kernel's id */
 };
 
-#define NOTE_MAGIC 0x4e4f4d53 /* "SMON" */
+#define RECORD_MAGIC 0x4e4f4d53 /* "SMON" */
 
-struct note {
+struct record_header {
 	struct perf_event_header header;
 	uint32_t magic;
 	uint32_t kind;
@@ -55,7 +55,7 @@ struct note {
 	uint32_t size; /* of the body, which follows */
 };
 
-#define NOTE_MAX_BODY (RECORD_MAX_SIZE - sizeof(struct note))
+#define RECORD_MAX_BODY (RECORD_MAX_SIZE - sizeof(struct record_header))
 
 /* The fixed parts of the kernel's records. A name or a path follows some. */
 struct body_task {
@@ -116,8 +116,8 @@ struct evsels;
 /* A decoded record. It points into the bytes that it came from. */
 struct record {
 	const struct perf_event_header *header;
-	const struct evsel *evsel; /* NULL for a note, or a type of perf's own */
-	uint32_t note;		   /* its kind; 0 if it is not a note */
+	const struct evsel *evsel; /* NULL for a record, or a type of perf's own */
+	uint32_t kind;		   /* its kind; 0 if it is not a record */
 	int32_t pid, tid, cpu;	   /* -1 if absent */
 	uint64_t time;		   /* 0 if absent */
 	bool scanned;		   /* it tells what already existed */

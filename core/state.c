@@ -11,7 +11,7 @@ static bool wants(uint32_t mask, const struct sbmon_event *event)
 
 static void emit_around_builtins(struct state *state, const struct sbmon_event *event)
 {
-	struct builtin_instance *first = state->builtins, *end = first + NOTE_FAMILIES, *each;
+	struct builtin_instance *first = state->builtins, *end = first + RECORD_FAMILIES, *each;
 
 	for (each = first; each < end; each++)
 		if (each->self && each->builtin->before && wants(each->builtin->mask, event)) {
@@ -70,7 +70,7 @@ void *state_enable(struct state *state, const struct builtin *builtin)
 
 void state_release(struct state *state)
 {
-	for (size_t i = 0; i < NOTE_FAMILIES; i++) {
+	for (size_t i = 0; i < RECORD_FAMILIES; i++) {
 		struct builtin_instance *instance = &state->builtins[i];
 
 		if (instance->self && instance->builtin->release)

@@ -17,14 +17,14 @@ struct state;
 
 /*
  * A built-in callback keeps state of its own, which comes to life with the
- * first note of its family, or by state_enable(). A failure ends the run,
+ * first record of its family, or by state_enable(). A failure ends the run,
  * except -ENOMEM, which counts as a loss.
  */
 struct builtin {
-	enum note_family family;
+	enum record_family family;
 	size_t size;   /* of @self, which starts as zeros */
 	uint32_t mask; /* the events that it wants, as for sbmon_subscribe() */
-	int (*note)(struct state *state, void *self, const struct record *record);
+	int (*body)(struct state *state, void *self, const struct record *record);
 	int (*before)(struct state *state, void *self, const struct sbmon_event *event);
 	/* Runs once the subscribers have seen the event. */
 	void (*after)(struct state *state, void *self, const struct sbmon_event *event);
@@ -48,7 +48,7 @@ struct state {
 	struct cgroups cgroups;
 	struct progs progs;
 	struct sbmon_task departed;
-	struct builtin_instance builtins[NOTE_FAMILIES];
+	struct builtin_instance builtins[RECORD_FAMILIES];
 	uint32_t builtin_mask;
 
 	/* Where events go, and which kinds are wanted there. */
@@ -58,12 +58,12 @@ struct state {
 
 	uint64_t now; /* the time of the newest record */
 	int32_t cpu;  /* of the record in hand */
-	struct note_clock clock;
+	struct record_clock clock;
 	bool begun, ended;
 	bool command_ran;
 	bool seeding;	/* the first scan is under way, so nothing has happened yet */
 	bool scanning;	/* any scan is */
-	bool lifecycle; /* execs and process ends have notes */
+	bool lifecycle; /* execs and process ends have records */
 	uint32_t scan;	/* the number of the newest scan */
 	uint64_t lost;
 	int error; /* of a built-in, during the record in hand */

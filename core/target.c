@@ -51,37 +51,37 @@ void target_release(struct target *target)
 	patterns_release(&target->comm);
 }
 
-int target_to_note(const struct sbmon_target *spec, struct note_target **note, size_t *size)
+int target_to_record(const struct sbmon_target *spec, struct record_target **body, size_t *size)
 {
 	const char *lists[NR_LISTS] = { spec->pids, spec->tids, spec->cgroups, spec->comm,
 					spec->cpus };
 	char *end;
 
-	*size = sizeof(**note);
+	*size = sizeof(**body);
 	for (int i = 0; i < NR_LISTS; i++)
 		*size += strlen(lists[i] ?: "") + 1;
-	if (*size > NOTE_MAX_BODY)
+	if (*size > RECORD_MAX_BODY)
 		return fail(-EINVAL,
 			    "the targets take over %zu bytes: use a pattern or a common parent",
-			    NOTE_MAX_BODY);
+			    RECORD_MAX_BODY);
 
-	*note = calloc(1, *size);
-	if (!*note)
+	*body = calloc(1, *size);
+	if (!*body)
 		return fail_no_memory();
-	(*note)->flags = spec->flags;
-	end = (*note)->lists;
+	(*body)->flags = spec->flags;
+	end = (*body)->lists;
 	for (int i = 0; i < NR_LISTS; i++)
 		end = stpcpy(end, lists[i] ?: "") + 1;
 	return 0;
 }
 
-int target_from_note(struct target *target, const struct record *record)
+int target_from_record(struct target *target, const struct record *record)
 {
-	const struct note_target *note = record->body;
+	const struct record_target *body = record->body;
 	struct sbmon_target spec = {};
 	const char **lists[NR_LISTS] = { &spec.pids, &spec.tids, &spec.cgroups, &spec.comm,
 					 &spec.cpus };
-	size_t offset = sizeof(*note);
+	size_t offset = sizeof(*body);
 	struct target parsed;
 	int error;
 
@@ -93,12 +93,12 @@ int target_from_note(struct target *target, const struct record *record)
 		*lists[i] = *list ? list : NULL;
 		offset += strlen(list) + 1;
 	}
-	spec.flags = note->flags;
+	spec.flags = body->flags;
 	error = target_parse(&parsed, &spec);
 	if (error)
 		return error;
 
-	parsed.command_pid = note->command_pid;
+	parsed.command_pid = body->command_pid;
 	target_release(target);
 	*target = parsed;
 	return 0;

@@ -19,9 +19,9 @@ struct target {
 int target_parse(struct target *target, const struct sbmon_target *spec);
 void target_release(struct target *target);
 
-/* A target travels in a note, so that a replay applies the same one. */
-int target_to_note(const struct sbmon_target *spec, struct note_target **note, size_t *size);
-int target_from_note(struct target *target, const struct record *record);
+/* A target travels in a record, so that a replay applies the same one. */
+int target_to_record(const struct sbmon_target *spec, struct record_target **body, size_t *size);
+int target_from_record(struct target *target, const struct record *record);
 
 /* Whether it names tasks by number, name or descent. */
 static inline bool target_has_tasks(const struct target *target)

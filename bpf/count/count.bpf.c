@@ -26,7 +26,7 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 	switched = !filter_by_task || !(prev_state & TASK_DEAD);
 	cpu->words[WORD_SWITCHES] += switched;
 	add_faults(cpu, prev);
-	note_departure(cpu, prev, prev_state & TASK_DEAD);
+	save_switch_out(cpu, prev, prev_state & TASK_DEAD);
 
 	root = filter_root(next);
 	owner = owner_in(cpu, next, root, cgroup_of(next));

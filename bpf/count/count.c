@@ -54,7 +54,7 @@ static int64_t as_ns(struct timeval time)
 }
 
 /* Only the system call gives the usage of a child that is left for others to reap. */
-static void add_usage(struct note_count_cut *cut, pid_t command)
+static void add_usage(struct record_count_cut *cut, pid_t command)
 {
 	siginfo_t info = {};
 	struct rusage usage;
@@ -70,12 +70,12 @@ static void add_usage(struct note_count_cut *cut, pid_t command)
 static int collect(struct counting *counting, uint64_t flags)
 {
 	struct sbmon *mon = counting->ledger.mon;
-	struct note_count_cut cut = { counting->cut, counting->began, -1, -1, flags };
+	struct record_count_cut cut = { counting->cut, counting->began, -1, -1, flags };
 	int error = ledger_collect(&counting->ledger);
 
 	if (flags & CUT_LAST)
 		add_usage(&cut, handle_state(mon)->target.command_pid);
-	live_note(mon, NULL, NOTE_COUNT_CUT, &cut, sizeof(cut));
+	live_note(mon, NULL, RECORD_COUNT_CUT, &cut, sizeof(cut));
 	return error;
 }
 
@@ -203,7 +203,7 @@ static int counting_prepare(struct sbmon *mon, void *self)
 static int counting_start(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
-	int error = plan_note(&counting->plan, mon) ?: object_attach(mon, PREFIX);
+	int error = plan_emit(&counting->plan, mon) ?: object_attach(mon, PREFIX);
 
 	return error ?: ledger_open(&counting->ledger);
 }

@@ -44,7 +44,7 @@ static __always_inline void *find_seat(const struct count_owner *key)
 static __noinline void *find_entry(void *ctx, const struct count_owner *key)
 {
 	void *entry = bpf_map_lookup_elem(&sbmon_count_ledger, key);
-	struct note_prefix prefix;
+	struct record_prefix prefix;
 
 	if (entry)
 		return entry;
@@ -53,7 +53,7 @@ static __noinline void *find_entry(void *ctx, const struct count_owner *key)
 		return NULL;
 	}
 	if (__sync_fetch_and_add(&count_entries, 1) == count_crowded_at)
-		write_note(ctx, &prefix, NOTE_COUNT_CROWDED, 0);
+		write_record(ctx, &prefix, RECORD_COUNT_CROWDED, 0);
 	return bpf_map_lookup_elem(&sbmon_count_ledger, key);
 }
 

@@ -25,7 +25,7 @@ static size_t item_size(const struct ledger *ledger)
 
 static uint32_t batch_size(const struct ledger *ledger)
 {
-	return NOTE_MAX_BODY / item_size(ledger);
+	return RECORD_MAX_BODY / item_size(ledger);
 }
 
 int ledger_prepare(struct ledger *ledger, size_t charge_size, bool many)
@@ -49,7 +49,7 @@ int ledger_prepare(struct ledger *ledger, size_t charge_size, bool many)
 
 	ledger->keys = malloc(batch_size(ledger) * sizeof(struct count_owner));
 	ledger->values = malloc(batch_size(ledger) * ledger->value_size);
-	ledger->note = malloc(NOTE_MAX_BODY);
+	ledger->note = malloc(RECORD_MAX_BODY);
 	return ledger->keys && ledger->values && ledger->note ? 0 : fail_no_memory();
 }
 
@@ -120,13 +120,13 @@ int ledger_turn(struct ledger *ledger, bool on)
 static void send_charges(struct ledger *ledger)
 {
 	if (ledger->noted)
-		live_note(ledger->mon, NULL, NOTE_COUNT_CHARGES, ledger->note, ledger->noted);
+		live_note(ledger->mon, NULL, RECORD_COUNT_CHARGES, ledger->note, ledger->noted);
 	ledger->noted = 0;
 }
 
-static void note_charge(struct ledger *ledger, const struct count_owner *owner, const void *value)
+static void add_charge(struct ledger *ledger, const struct count_owner *owner, const void *value)
 {
-	if (ledger->noted + item_size(ledger) > NOTE_MAX_BODY)
+	if (ledger->noted + item_size(ledger) > RECORD_MAX_BODY)
 		send_charges(ledger);
 	memcpy(mempcpy(ledger->note + ledger->noted, owner, sizeof(*owner)), value,
 	       ledger->value_size);
@@ -144,7 +144,7 @@ static void take_seats(struct ledger *ledger, uint32_t cpu)
 
 		if (!seat->flags)
 			continue;
-		note_charge(ledger, seat, seat + 1);
+		add_charge(ledger, seat, seat + 1);
 		memset(seat, 0, size);
 	}
 }
@@ -158,7 +158,7 @@ static int take_batch(struct ledger *ledger, uint32_t count)
 	for (uint32_t i = 0; i < count; i++) {
 		if ((keys[i].flags & OWNER_ODD_EPOCH) == present)
 			continue;
-		note_charge(ledger, &keys[i], (char *)ledger->values + i * ledger->value_size);
+		add_charge(ledger, &keys[i], (char *)ledger->values + i * ledger->value_size);
 		keys[taken++] = keys[i];
 	}
 	if (taken && bpf_map_delete_batch(bpf_map__fd(ledger->skeleton->maps.sbmon_count_ledger),

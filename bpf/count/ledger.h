@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Takes the kernel's charges, an epoch at a time, and turns them into notes. */
+/* Takes the kernel's charges, an epoch at a time, and turns them into records. */
 #ifndef BPF_COUNT_LEDGER_H
 #define BPF_COUNT_LEDGER_H
 
@@ -32,7 +32,7 @@ int ledger_turn(struct ledger *ledger, bool on);
 /* Finds the PMU events that still count on @cpu, as a bit for each slot. */
 int ledger_probe(struct ledger *ledger, int cpu, bool on, uint32_t *alive);
 
-/* Moves the previous epoch's charges into notes. */
+/* Moves the previous epoch's charges into records. */
 int ledger_collect(struct ledger *ledger);
 
 bool ledger_is_crowded(const struct ledger *ledger);

@@ -188,20 +188,20 @@ static enum sbmon_meaning meaning_of(const struct perf_event_attr *attr, enum co
 	return SBMON_MEANS_OTHER;
 }
 
-static void note_event(const struct plan *plan, struct sbmon *mon, size_t index)
+static void emit_event(const struct plan *plan, struct sbmon *mon, size_t index)
 {
 	const struct named_event *event = &plan->events.all[index];
 	union {
-		struct note_count_event note;
-		char bytes[sizeof(struct note_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
+		struct record_count_event note;
+		char bytes[sizeof(struct record_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
 	} body = { .note = { .source = plan->sources[index],
 			     .slot = plan->slots[index],
 			     .meaning = meaning_of(&event->attr, plan->sources[index]) } };
-	char *end = body.bytes + offsetof(struct note_count_event, strings);
+	char *end = body.bytes + offsetof(struct record_count_event, strings);
 
 	memcpy(&body.note.scale, &event->scale, sizeof(event->scale));
 	end = stpcpy(stpcpy(end, event->name) + 1, event->unit) + 1;
-	live_note(mon, NULL, NOTE_COUNT_EVENT, &body, end - body.bytes);
+	live_note(mon, NULL, RECORD_COUNT_EVENT, &body, end - body.bytes);
 }
 
 /* CPUs that are offline now have rows too, for they may come up. */
@@ -214,9 +214,9 @@ static void write_cpus(FILE *note, const struct numbers *chosen)
 	fputc('\0', note);
 }
 
-int plan_note(const struct plan *plan, struct sbmon *mon)
+int plan_emit(const struct plan *plan, struct sbmon *mon)
 {
-	struct note_count_setup setup = {
+	struct record_count_setup setup = {
 		.rows = plan->rows,
 		.flags = plan->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
 		.nr_events = plan->events.count,
@@ -234,15 +234,15 @@ int plan_note(const struct plan *plan, struct sbmon *mon)
 	write_cpus(note, &handle_state(mon)->target.cpus);
 	if (fclose(note))
 		error = fail_no_memory();
-	else if (size > NOTE_MAX_BODY)
+	else if (size > RECORD_MAX_BODY)
 		error = fail(-EINVAL, "the cgroups' names take over %zu bytes: use a pattern",
-			     NOTE_MAX_BODY);
+			     RECORD_MAX_BODY);
 	else
-		live_note(mon, NULL, NOTE_COUNT_SETUP, body, size);
+		live_note(mon, NULL, RECORD_COUNT_SETUP, body, size);
 	free(body);
 
 	for (size_t i = 0; !error && i < plan->events.count; i++)
-		note_event(plan, mon, i);
+		emit_event(plan, mon, i);
 	return error;
 }
 

@@ -5,7 +5,7 @@
 
 #include <sbmon/count.h>
 
-#include "count/notes.h"
+#include "count/records.h"
 #include "events/events.h"
 #include "live/feature.h"
 
@@ -28,7 +28,7 @@ int plan_init(struct plan *plan, struct sbmon *mon, const struct sbmon_count_opt
 int plan_open(struct plan *plan, const struct target *target);
 /* Opens on @cpu the groups that are not @alive there, which has a bit for each slot. */
 int plan_revive(struct plan *plan, int cpu, uint32_t alive);
-int plan_note(const struct plan *plan, struct sbmon *mon);
+int plan_emit(const struct plan *plan, struct sbmon *mon);
 void plan_release(struct plan *plan);
 
 #endif

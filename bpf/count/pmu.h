@@ -3,7 +3,7 @@
 #ifndef BPF_COUNT_PMU_H
 #define BPF_COUNT_PMU_H
 
-#include "count/notes.h"
+#include "count/records.h"
 #include "events/events.h"
 
 /* Events that are on the PMU together, or not at all. */

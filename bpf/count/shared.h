@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "count/notes.h"
+#include "count/records.h"
 
 #define COUNT_IGNORED_SLOTS 4096
 

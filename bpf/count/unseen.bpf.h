@@ -54,7 +54,7 @@ static __always_inline __u32 switches_of(struct task_struct *task)
 	       ((struct task_struct___count *)task)->nivcsw;
 }
 
-static __always_inline void note_departure(const struct cpu *cpu, struct task_struct *task,
+static __always_inline void save_switch_out(const struct cpu *cpu, struct task_struct *task,
 					   bool dead)
 {
 	struct departure *departure = departure_of(task);
@@ -75,7 +75,7 @@ static __always_inline bool recall(struct task_struct *task, bool leaving, struc
 	struct task_struct___count *fields = (void *)task;
 	const struct departure *departure = departure_of(task);
 	__u32 switches = switches_of(task) - leaving;
-	/* The fair class notes this. Read where it is used, it would triple the verifier's time. */
+	/* The fair class records this. Read where it is used, it would triple the verifier's time. */
 	__u64 picked_at = fields->se.prev_sum_exec_runtime;
 	bool fair = fields->prio >= MAX_RT_PRIO && picked_at;
 

@@ -30,13 +30,13 @@ struct filter {
 static int on_found(const void *item, void *context)
 {
 	const struct filter_found *found = item;
-	struct note_member note = { .tid = found->tid, .root = found->root };
+	struct record_member note = { .tid = found->tid, .root = found->root };
 	struct filter *filter = context;
 	struct stamp stamp = { .time = filter->scan_time, .cpu = CPU_SCANNED };
 
 	filter->found_any |= found->root != 0;
 	if (filter->scan_time && found->root)
-		live_note(filter->mon, &stamp, NOTE_MEMBER, &note, sizeof(note));
+		live_note(filter->mon, &stamp, RECORD_MEMBER, &note, sizeof(note));
 	return 0;
 }
 
@@ -138,7 +138,7 @@ static int filter_prepare(struct sbmon *mon, void *self)
 	filter->skeleton->rodata->filter_by_cgroup = target->cgroups.count;
 	if (target->cgroups.count)
 		bpf_map__set_max_entries(filter->skeleton->maps.sbmon_cgroups, FILTER_MAX_CGROUPS);
-	/* A run that counts tasks asks for the notes itself, if its rows need them. */
+	/* A run that counts tasks asks for the records itself, if its rows need them. */
 	if (target->cgroups.count || !(handle_wanted(mon) & SBMON_COUNTS))
 		error = lifecycle_use(mon);
 	return error ?: handle_subscribe(mon, FOLLOWED, on_event, filter);

@@ -13,20 +13,20 @@ struct task_struct___lifecycle {
 } __kernel_type;
 
 struct scratch {
-	struct note_prefix prefix;
+	struct record_prefix prefix;
 	union {
-		char path[NOTE_PATH_MAX];
+		char path[EXEC_PATH_MAX];
 		struct {
 			__u64 id;
-			char path[NOTE_CGROUP_PATH_MAX];
+			char path[CGROUP_PATH_MAX];
 		} cgroup;
 		struct {
 			__u64 id, parent;
-			char name[NOTE_CGROUP_PATH_MAX];
+			char name[CGROUP_PATH_MAX];
 		} child;
 		struct {
 			__u32 cut;
-			char args[NOTE_ARGS_MAX];
+			char args[EXEC_ARGS_MAX];
 		};
 	};
 };
@@ -43,12 +43,12 @@ static void write_args(void *ctx, struct scratch *scratch, struct task_struct *t
 	unsigned long start = task->mm->arg_start;
 	__u64 size = task->mm->arg_end - start;
 
-	scratch->cut = size > NOTE_ARGS_MAX;
+	scratch->cut = size > EXEC_ARGS_MAX;
 	barrier_var(size);
-	if (size > NOTE_ARGS_MAX)
-		size = NOTE_ARGS_MAX;
+	if (size > EXEC_ARGS_MAX)
+		size = EXEC_ARGS_MAX;
 	if (!bpf_probe_read_user(scratch->args, size, (void *)start))
-		write_note(ctx, &scratch->prefix, NOTE_ARGS, sizeof(scratch->cut) + size);
+		write_record(ctx, &scratch->prefix, RECORD_ARGS, sizeof(scratch->cut) + size);
 }
 
 SEC("tp_btf/sched_process_exec")
@@ -63,8 +63,8 @@ int BPF_PROG(sbmon_lifecycle_exec, struct task_struct *task, int old_tid, struct
 	if (lifecycle_with_args)
 		write_args(ctx, scratch, task);
 	size = bpf_probe_read_kernel_str(scratch->path, sizeof(scratch->path), binary->filename);
-	if (size <= NOTE_PATH_MAX)
-		write_note(ctx, &scratch->prefix, NOTE_EXEC, size);
+	if (size <= EXEC_PATH_MAX)
+		write_record(ctx, &scratch->prefix, RECORD_EXEC, size);
 	return 0;
 }
 
@@ -74,7 +74,7 @@ int BPF_PROG(sbmon_lifecycle_exit, struct task_struct *task)
 	struct signal_struct *process = task->signal;
 
 	if (!process->live.counter)
-		WRITE_NOTE(ctx, NOTE_STATUS, struct note_status,
+		WRITE_RECORD(ctx, RECORD_STATUS, struct record_status,
 			   .status = process->flags & SIGNAL_GROUP_EXIT ? process->group_exit_code :
 									  task->exit_code);
 	return 0;
@@ -82,7 +82,7 @@ int BPF_PROG(sbmon_lifecycle_exit, struct task_struct *task)
 
 static void write_move(void *ctx, struct task_struct *task, __u64 id, __u32 flags)
 {
-	WRITE_NOTE(ctx, NOTE_CGROUP_MOVE, struct note_cgroup_move, .id = id, .pid = task_pid(task),
+	WRITE_RECORD(ctx, RECORD_CGROUP_MOVE, struct record_cgroup_move, .id = id, .pid = task_pid(task),
 		   .tid = task_tid(task), .flags = flags);
 }
 
@@ -97,12 +97,12 @@ static __always_inline bool is_namesake(struct task_struct *one, struct task_str
 static void write_name(void *ctx, struct task_struct *task)
 {
 	struct {
-		struct note_prefix prefix;
-		struct note_born_as body;
+		struct record_prefix prefix;
+		struct record_fork_comm body;
 	} note = { .body = { .pid = task_pid(task), .tid = task_tid(task) } };
 
 	BPF_CORE_READ_STR_INTO(&note.body.comm, (struct task_struct___lifecycle *)task, comm);
-	write_note(ctx, &note.prefix, NOTE_BORN_AS, sizeof(note.body));
+	write_record(ctx, &note.prefix, RECORD_FORK_COMM, sizeof(note.body));
 }
 
 SEC("tp_btf/task_newtask")
@@ -113,7 +113,7 @@ int BPF_PROG(sbmon_lifecycle_fork, struct task_struct *child)
 
 	/* CLONE_INTO_CGROUP moves a task without cgroup_attach_task. */
 	if (id != task_cgroup_id(parent))
-		write_move(ctx, child, id, NOTE_MOVE_BIRTH);
+		write_move(ctx, child, id, MOVE_BIRTH);
 	/* Newer kernels name their own threads as they make them, without a COMM record. */
 	if (!is_namesake(child, parent))
 		write_name(ctx, child);
@@ -125,20 +125,20 @@ int BPF_PROG(sbmon_lifecycle_move, struct cgroup *to, const char *path, struct t
 	     bool whole_process)
 {
 	if (in_our_hierarchy(to))
-		write_move(ctx, task, to->kn->id, whole_process ? NOTE_MOVE_PROCESS : 0);
+		write_move(ctx, task, to->kn->id, whole_process ? MOVE_PROCESS : 0);
 	return 0;
 }
 
 static __always_inline void write_child(void *ctx, struct scratch *scratch, struct cgroup *cgroup)
 {
-	__u64 size = bpf_probe_read_kernel_str(scratch->child.name, NOTE_CGROUP_PATH_MAX,
+	__u64 size = bpf_probe_read_kernel_str(scratch->child.name, CGROUP_PATH_MAX,
 					       BPF_CORE_READ(cgroup, kn, name));
 
 	scratch->child.id = cgroup->kn->id;
 	scratch->child.parent = cgroup->self.parent->cgroup->kn->id;
-	if (size <= NOTE_CGROUP_PATH_MAX)
-		write_note(ctx, &scratch->prefix, NOTE_CGROUP_CHILD,
-			   sizeof(struct note_cgroup_child) + size);
+	if (size <= CGROUP_PATH_MAX)
+		write_record(ctx, &scratch->prefix, RECORD_CGROUP_CHILD,
+			   sizeof(struct record_cgroup_child) + size);
 }
 
 /*
@@ -161,9 +161,9 @@ int BPF_PROG(sbmon_lifecycle_mkdir, struct cgroup *cgroup, const char *path)
 	if (perf_css(cgroup, bpf_core_field_offset(struct cgroup, subsys)))
 		return 0;
 	scratch->cgroup.id = cgroup->kn->id;
-	size = bpf_probe_read_kernel_str(scratch->cgroup.path, NOTE_CGROUP_PATH_MAX, path);
-	if (size < NOTE_CGROUP_PATH_MAX)
-		write_note(ctx, &scratch->prefix, NOTE_CGROUP_CREATE, sizeof(__u64) + size);
+	size = bpf_probe_read_kernel_str(scratch->cgroup.path, CGROUP_PATH_MAX, path);
+	if (size < CGROUP_PATH_MAX)
+		write_record(ctx, &scratch->prefix, RECORD_CGROUP_CREATE, sizeof(__u64) + size);
 	else
 		write_child(ctx, scratch, cgroup);
 	return 0;
@@ -173,7 +173,7 @@ SEC("tp_btf/cgroup_rmdir")
 int BPF_PROG(sbmon_lifecycle_rmdir, struct cgroup *cgroup)
 {
 	if (in_our_hierarchy(cgroup))
-		WRITE_NOTE(ctx, NOTE_CGROUP_REMOVE, struct note_cgroup_remove,
+		WRITE_RECORD(ctx, RECORD_CGROUP_REMOVE, struct record_cgroup_remove,
 			   .id = cgroup->kn->id);
 	return 0;
 }
@@ -181,9 +181,9 @@ int BPF_PROG(sbmon_lifecycle_rmdir, struct cgroup *cgroup)
 SEC("tp_btf/cgroup_rename")
 int BPF_PROG(sbmon_lifecycle_v1_rename, struct cgroup *cgroup)
 {
-	struct note_prefix prefix;
+	struct record_prefix prefix;
 
 	if (in_our_hierarchy(cgroup))
-		write_note(ctx, &prefix, NOTE_CGROUP_RENAME, 0);
+		write_record(ctx, &prefix, RECORD_CGROUP_RENAME, 0);
 	return 0;
 }

@@ -53,7 +53,7 @@ static int lifecycle_load(struct sbmon *mon, void *self)
 		lifecycle->excused = true;
 		error = 0;
 	}
-	/* Without the notes, only the new image's mappings tell a set-uid exec from an exit. */
+	/* Without the records, only the new image's mappings tell a set-uid exec from an exit. */
 	if (!lifecycle->used)
 		live_want_mappings(mon, false);
 	return error;
@@ -62,14 +62,14 @@ static int lifecycle_load(struct sbmon *mon, void *self)
 static int lifecycle_start(struct sbmon *mon, void *self)
 {
 	const struct lifecycle *lifecycle = self;
-	struct note_mode mode = { .flags = NOTE_MODE_LIFECYCLE };
+	struct record_mode mode = { .flags = MODE_LIFECYCLE };
 	int error;
 
 	if (!lifecycle->used)
 		return 0;
 	error = object_attach(mon, PREFIX);
 	if (!error)
-		live_note(mon, NULL, NOTE_MODE, &mode, sizeof(mode));
+		live_note(mon, NULL, RECORD_MODE, &mode, sizeof(mode));
 	return error;
 }
 

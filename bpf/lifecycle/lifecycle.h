@@ -6,7 +6,7 @@
 
 int lifecycle_add(struct sbmon *mon);
 
-/* For prepare: have notes of execs, process ends and cgroup changes, whoever subscribes. */
+/* For prepare: have records of execs, process ends and cgroup changes, whoever subscribes. */
 int lifecycle_use(struct sbmon *mon);
 
 #endif

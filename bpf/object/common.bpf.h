@@ -6,7 +6,7 @@
 #include <sbmon/event.h>
 
 #include "kernel.bpf.h"
-#include "note.h"
+#include "sbmon_records.h"
 
 /* Weak, so that the linker keeps one of each. */
 const volatile __u32 pid_namespace_inode __weak;
@@ -25,8 +25,8 @@ static __always_inline void count_loss(enum sbmon_loss cause)
 	__sync_fetch_and_add(&losses[cause], 1);
 }
 
-/* Writes a note whose body of @size bytes follows @prefix. It is stamped with the current task. */
-static __always_inline long write_note(void *ctx, struct note_prefix *prefix, __u32 kind,
+/* Writes a record whose body of @size bytes follows @prefix. It is stamped with the current task. */
+static __always_inline long write_record(void *ctx, struct record_prefix *prefix, __u32 kind,
 				       __u64 size)
 {
 	prefix->kind = kind;
@@ -36,13 +36,13 @@ static __always_inline long write_note(void *ctx, struct note_prefix *prefix, __
 }
 
 /* The same for a small struct, given by its type and its initialisers. */
-#define WRITE_NOTE(ctx, kind, type, ...)                            \
+#define WRITE_RECORD(ctx, kind, type, ...)                            \
 	({                                                          \
 		struct {                                            \
-			struct note_prefix prefix;                  \
+			struct record_prefix prefix;                  \
 			type body;                                  \
-		} note_ = { .body = { __VA_ARGS__ } };              \
-		write_note(ctx, &note_.prefix, kind, sizeof(type)); \
+		} record_ = { .body = { __VA_ARGS__ } };              \
+		write_record(ctx, &record_.prefix, kind, sizeof(type)); \
 	})
 
 /* Most tasks have no storage at all, and a load costs far less than the call. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Empties the stack ring. A stack must be unwound with the mappings of its
- * moment, so it is put aside, and a private note takes its place in the queue.
+ * moment, so it is put aside, and a private record takes its place in the queue.
  */
 #include <errno.h>
 #include <event2/event.h>
@@ -12,7 +12,7 @@
 #include "profiler.h"
 #include "util.h"
 
-#define NOTE_LETTER (NOTE_KIND(NOTE_FAMILY_PROFILE, 1) | NOTE_PRIVATE)
+#define RECORD_LETTER (RECORD_KIND(RECORD_FAMILY_PROFILE, 1) | RECORD_PRIVATE)
 #define GATHER_PERIOD_US 100000
 /* While unwinding is this far behind, user stacks are dropped. */
 #define MAX_HELD (128UL << 20)
@@ -46,7 +46,7 @@ static int on_message(void *context, void *message, size_t size)
 	letter->size = kept;
 	inbox->held += kept;
 	DL_APPEND(inbox->letters, letter);
-	live_note(profiler->mon, &stamp, NOTE_LETTER, &letter, sizeof(void *));
+	live_note(profiler->mon, &stamp, RECORD_LETTER, &letter, sizeof(void *));
 
 	/* libbpf would go on for as long as the programs keep up with it. */
 	if (size >= inbox->budget)
@@ -95,7 +95,7 @@ int inbox_deliver(struct sbmon *mon, void *self, const struct record *record)
 	struct letter *letter;
 	int error;
 
-	if (record->note != NOTE_LETTER)
+	if (record->kind != RECORD_LETTER)
 		return 0;
 	letter = *(struct letter *const *)record->body;
 	/* One that was stamped before a drain, and written after it, must not turn time back. */

@@ -151,10 +151,10 @@ static int apply_note(struct sbmon *mon, const struct message *head, uint32_t ki
 		      const void *body, size_t size)
 {
 	struct {
-		struct note note;
-		struct note_times largest;
-	} record = { .note = { .header = { RECORD_NOTE, 0, sizeof(struct note) + size },
-			       .magic = NOTE_MAGIC,
+		struct record_header note;
+		struct record_times largest;
+	} record = { .note = { .header = { PERF_RECORD_SBMON, 0, sizeof(struct record_header) + size },
+			       .magic = RECORD_MAGIC,
 			       .kind = kind,
 			       .pid = head->pid,
 			       .tid = head->tid,
@@ -173,7 +173,7 @@ static int apply_wait(struct profiler *profiler, const struct stack_message *mes
 
 	/* Blocked comes before runnable, and only that has a waker. */
 	if (message->flags & STACK_HAS_WAKER)
-		error = apply_note(profiler->mon, &message->head, NOTE_WAKER, &message->waker,
+		error = apply_note(profiler->mon, &message->head, RECORD_WAKER, &message->waker,
 				   sizeof(message->waker));
 	for (int state = SBMON_UNINTERRUPTIBLE; !error && state != SBMON_RUNNING; state--)
 		if (message->periods[state])
@@ -263,6 +263,6 @@ int samples_from_times(struct profiler *profiler, const struct times_message *me
 	error = error ?: apply_stackless(profiler, head, message->lost, SBMON_FRAME_LOST);
 	error = error ?: apply_stackless(profiler, head, message->unsampled, SBMON_FRAME_SHORT);
 	return error ?:
-		       apply_note(profiler->mon, head, NOTE_TIMES, &message->times,
+		       apply_note(profiler->mon, head, RECORD_TIMES, &message->times,
 				  sizeof(message->times));
 }

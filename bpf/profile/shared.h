@@ -3,7 +3,7 @@
 #ifndef BPF_PROFILE_SHARED_H
 #define BPF_PROFILE_SHARED_H
 
-#include "profile/notes.h"
+#include "profile/records.h"
 #include "unwind/arch.h"
 
 #define KERNEL_STACK_MAX (127 * 8)
@@ -52,13 +52,13 @@ struct stack_message {
 	__u32 flags;
 	__u32 event; /* the index of a sample's */
 	__u32 kernel_size, user_size;
-	struct note_waker waker;
+	struct record_waker waker;
 	__u64 registers[ARCH_SAVED_WORDS];
 };
 
 struct times_message {
 	struct message head;
-	struct note_times times;
+	struct record_times times;
 	/* The time that no stack message has told of. */
 	__u64 lost[THREAD_STATES], unsampled[THREAD_STATES];
 };

@@ -40,7 +40,7 @@ struct thread {
 	__s32 pid, tid;
 	__u64 start;
 	struct account accounts[THREAD_STATES];
-	struct note_waker waker;
+	struct record_waker waker;
 };
 
 const volatile __u64 offcpu_threshold __weak;

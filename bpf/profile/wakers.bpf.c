@@ -83,12 +83,12 @@ int BPF_PROG(sbmon_waker_waking, struct task_struct *task)
 {
 	struct task_struct *current = bpf_get_current_task_btf();
 	struct thread *thread = find_thread(task);
-	struct note_waker *waker;
+	struct record_waker *waker;
 
 	if (!thread || profile_end || !is_blocked(thread))
 		return 0;
 	waker = &thread->waker;
-	*waker = (struct note_waker){ .cause = cause_at(IN_HANDLER)	  ?:
+	*waker = (struct record_waker){ .cause = cause_at(IN_HANDLER)	  ?:
 						       cause_at(IN_TIMER) ?:
 									    cause_at(IN_SOFTIRQ) };
 	thread->has_waker = true;

@@ -6,10 +6,10 @@
 #include "live/feature.h"
 
 struct images {
-	/* Types that were noted lately, by their id. perf does not mind a repeat. */
+	/* Types that were emitted lately, by their id. perf does not mind a repeat. */
 	uint32_t btf_ids[1024];
 };
 
-void images_note(struct sbmon *mon, struct images *images, const struct stamp *stamp, int prog_fd);
+void images_emit(struct sbmon *mon, struct images *images, const struct stamp *stamp, int prog_fd);
 
 #endif

@@ -28,19 +28,19 @@ static int64_t boot_offset(struct sbmon *mon)
 	return (int64_t)(live_boot_now(mon) - live_now(mon));
 }
 
-static void note_details(struct sbmon *mon, const struct stamp *stamp,
+static void emit_details(struct sbmon *mon, const struct stamp *stamp,
 			 const struct details *details, uint32_t flags, int64_t load_ns)
 {
 	const struct bpf_prog_info *info = &details->info;
 	const char *type = libbpf_bpf_prog_type_str(info->type);
 	size_t maps_size = info->nr_map_ids * sizeof(*details->map_ids);
 	union {
-		struct note_prog note;
-		char room[sizeof(struct note_prog) + sizeof(details->map_ids)];
+		struct record_prog note;
+		char room[sizeof(struct record_prog) + sizeof(details->map_ids)];
 	} body;
 
-	body.note = (struct note_prog){ .id = info->id,
-					.flags = flags | NOTE_PROG_DETAILS,
+	body.note = (struct record_prog){ .id = info->id,
+					.flags = flags | PROG_DETAILS,
 					.load_ns = load_ns,
 					.xlated_size = info->xlated_prog_len,
 					.jited_size = info->jited_prog_len,
@@ -51,7 +51,7 @@ static void note_details(struct sbmon *mon, const struct stamp *stamp,
 	else
 		snprintf(body.note.type, sizeof(body.note.type), "type_%u", info->type);
 	memcpy(body.room + sizeof(body.note), details->map_ids, maps_size);
-	live_note(mon, stamp, NOTE_PROG, &body, sizeof(body.note) + maps_size);
+	live_note(mon, stamp, RECORD_PROG, &body, sizeof(body.note) + maps_size);
 }
 
 /* Fills in programs->details, and passes the program's code on to a dump. */
@@ -64,7 +64,7 @@ static int fetch(struct sbmon *mon, struct programs *programs, const struct stam
 		return -errno;
 	error = details_read(fd, &programs->details);
 	if (!error && handle_wanted(mon) & SBMON_RECORD && !object_owns(mon, id, NULL))
-		images_note(mon, &programs->images, stamp, fd);
+		images_emit(mon, &programs->images, stamp, fd);
 	close(fd);
 	return error;
 }
@@ -73,16 +73,16 @@ static int progs_peek(struct sbmon *mon, void *self, const struct record *record
 {
 	struct stamp stamp = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
 	const struct body_bpf *body = record->body;
-	struct note_prog bare = { .id = body->id };
+	struct record_prog bare = { .id = body->id };
 	struct programs *programs = self;
 
 	if (body->type != PERF_BPF_EVENT_PROG_LOAD)
 		return 0;
-	bare.flags = object_owns(mon, body->id, record) ? NOTE_PROG_OWN : 0;
+	bare.flags = object_owns(mon, body->id, record) ? PROG_OWN : 0;
 	if (!fetch(mon, programs, &stamp, body->id))
-		note_details(mon, &stamp, &programs->details, bare.flags, (int64_t)record->time);
+		emit_details(mon, &stamp, &programs->details, bare.flags, (int64_t)record->time);
 	else if (bare.flags)
-		live_note(mon, &stamp, NOTE_PROG, &bare, sizeof(bare));
+		live_note(mon, &stamp, RECORD_PROG, &bare, sizeof(bare));
 
 	/* Nothing tells us of moves then, so the table may be stale. */
 	if (!handle_state(mon)->lifecycle && record->tid > 0)
@@ -105,7 +105,7 @@ static void emit_existing(struct sbmon *mon, const struct stamp *stamp,
 		details_symbol(details, i, names, name, sizeof(name));
 		live_emit(mon, stamp, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol), name);
 	}
-	note_details(mon, stamp, details, object_owns(mon, info->id, NULL) ? NOTE_PROG_OWN : 0,
+	emit_details(mon, stamp, details, object_owns(mon, info->id, NULL) ? PROG_OWN : 0,
 		     (int64_t)info->load_time - offset);
 	memcpy(load.tag, info->tag, sizeof(load.tag));
 	live_emit(mon, stamp, PERF_RECORD_BPF_EVENT, 0, &load, sizeof(load), NULL);

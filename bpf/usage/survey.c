@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "survey.h"
-#include "usage/notes.h"
+#include "usage/records.h"
 #include "util.h"
 
 #define HOOK(type) ((type) < 64 ? 1ULL << (type) : 0)
@@ -17,7 +17,7 @@
 
 struct survey {
 	struct sbmon *mon;
-	struct note_usage_holder holders[256];
+	struct record_usage_holder holders[256];
 	size_t nr_holders;
 };
 
@@ -50,30 +50,30 @@ void survey_plan_add(struct survey_plan *plan, const struct usage_item *prog)
 void survey_note(struct sbmon *mon, uint32_t id, const char *kind, const char *target)
 {
 	union {
-		struct note_usage_attachment note;
-		char room[sizeof(struct note_usage_attachment) + MAX_KIND + PATH_MAX];
+		struct record_usage_attachment note;
+		char room[sizeof(struct record_usage_attachment) + MAX_KIND + PATH_MAX];
 	} body;
 	char *end = body.room + sizeof(body.note);
 
 	body.note.id = id;
 	end += 1 + sprintf(end, "%.*s", MAX_KIND - 1, kind);
 	end += 1 + sprintf(end, "%.*s", PATH_MAX - 1, target);
-	live_note(mon, NULL, NOTE_USAGE_ATTACHMENT, &body, end - body.room);
+	live_note(mon, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);
 }
 
 static void flush_holders(struct survey *survey)
 {
 	if (survey->nr_holders)
-		live_note(survey->mon, NULL, NOTE_USAGE_HOLDERS, survey->holders,
+		live_note(survey->mon, NULL, RECORD_USAGE_HOLDERS, survey->holders,
 			  survey->nr_holders * sizeof(*survey->holders));
 	survey->nr_holders = 0;
 }
 
 static void add_holder(struct survey *survey, const struct tie_item *tie)
 {
-	struct note_usage_holder *holder = &survey->holders[survey->nr_holders++];
+	struct record_usage_holder *holder = &survey->holders[survey->nr_holders++];
 
-	*holder = (struct note_usage_holder){ .id = tie->id, .pid = (int32_t)tie->number };
+	*holder = (struct record_usage_holder){ .id = tie->id, .pid = (int32_t)tie->number };
 	copy_comm(holder->comm, tie->name, sizeof(holder->comm));
 	if (survey->nr_holders == ARRAY_SIZE(survey->holders))
 		flush_holders(survey);

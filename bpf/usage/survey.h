@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A survey notes who holds each program, and what it is attached to. */
+/* A survey records who holds each program, and what it is attached to. */
 #ifndef BPF_USAGE_SURVEY_H
 #define BPF_USAGE_SURVEY_H
 

@@ -10,7 +10,7 @@
 
 #include "maps.h"
 #include "survey.h"
-#include "usage/notes.h"
+#include "usage/records.h"
 #include "util.h"
 
 #define PREFIX "sbmon_usage_"
@@ -29,7 +29,7 @@ struct meter {
 	struct sbmon_bpf *skeleton;
 	int timing_fd;
 	struct map_sizes maps;
-	struct note_usage_reading readings[512];
+	struct record_usage_reading readings[512];
 	size_t nr_readings;
 
 	bool with_ties;
@@ -41,7 +41,7 @@ struct meter {
 static void flush_readings(struct meter *meter)
 {
 	if (meter->nr_readings)
-		live_note(meter->mon, NULL, NOTE_USAGE_READINGS, meter->readings,
+		live_note(meter->mon, NULL, RECORD_USAGE_READINGS, meter->readings,
 			  meter->nr_readings * sizeof(*meter->readings));
 	meter->nr_readings = 0;
 }
@@ -58,7 +58,7 @@ static int visit_prog(const void *bytes, void *context)
 		error = map_sizes_of(&meter->maps, live_proc_fd(meter->mon), prog, &map_bytes);
 	survey_plan_add(&meter->plan, item);
 	meter->readings[meter->nr_readings++] =
-		(struct note_usage_reading){ .id = item->id,
+		(struct record_usage_reading){ .id = item->id,
 					     .bytes = item->pages * getpagesize(),
 					     .runs = item->runs,
 					     .run_ns = item->run_ns,
@@ -76,7 +76,7 @@ static uint64_t thread_time(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-static int survey_if_due(struct meter *meter, uint64_t now, struct note_usage_done *done)
+static int survey_if_due(struct meter *meter, uint64_t now, struct record_usage_done *done)
 {
 	uint64_t wait = meter->early_surveys ? SURVEY_WAIT_AFTER_LOAD : SURVEY_WAIT, began;
 	int error;
@@ -89,13 +89,13 @@ static int survey_if_due(struct meter *meter, uint64_t now, struct note_usage_do
 	meter->surveyed_at = now;
 	if (meter->early_surveys)
 		meter->early_surveys--;
-	done->flags |= NOTE_USAGE_SURVEYED;
+	done->flags |= RECORD_USAGE_SURVEYED;
 	return error;
 }
 
 static int measure(struct sbmon *mon, void *self)
 {
-	struct note_usage_done done = { .read_at = live_now(mon) };
+	struct record_usage_done done = { .read_at = live_now(mon) };
 	struct meter *meter = self;
 	int error;
 
@@ -106,7 +106,7 @@ static int measure(struct sbmon *mon, void *self)
 	error = error ?: survey_if_due(meter, done.read_at, &done);
 	done.map_bytes = map_sizes_end_round(&meter->maps);
 	if (!error)
-		live_note(mon, NULL, NOTE_USAGE_DONE, &done, sizeof(done));
+		live_note(mon, NULL, RECORD_USAGE_DONE, &done, sizeof(done));
 	return error;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Routes the notes, and follows the cgroups from their creation to their last charge. */
+/* Routes the records, and follows the cgroups from their creation to their last charge. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -143,7 +143,7 @@ static int apply_charges(struct state *state, struct counts *counts, const struc
 
 static int apply_cut(struct state *state, struct counts *counts, const struct record *record)
 {
-	const struct note_count_cut *cut = record->body;
+	const struct record_count_cut *cut = record->body;
 	int error = 0;
 
 	if (record->size < sizeof(*cut) || (counts->public.last && cut->flags & CUT_READING))
@@ -154,23 +154,23 @@ static int apply_cut(struct state *state, struct counts *counts, const struct re
 	return error || !(cut->flags & CUT_READING) ? error : counts_report(state, counts, cut);
 }
 
-static int counts_note(struct state *state, void *self, const struct record *record)
+static int counts_apply(struct state *state, void *self, const struct record *record)
 {
 	const struct counts *counts = self;
 	bool lacks_setup =
-		record->note == NOTE_COUNT_EVENT ? !counts->counters : !is_set_up(counts);
+		record->kind == RECORD_COUNT_EVENT ? !counts->counters : !is_set_up(counts);
 
-	if (lacks_setup && record->note != NOTE_COUNT_SETUP)
+	if (lacks_setup && record->kind != RECORD_COUNT_SETUP)
 		return fail(-EBADMSG,
 			    "the counters' setup is missing: the run had no memory for it");
-	switch (record->note) {
-	case NOTE_COUNT_SETUP:
+	switch (record->kind) {
+	case RECORD_COUNT_SETUP:
 		return counts_set_up(self, record);
-	case NOTE_COUNT_EVENT:
+	case RECORD_COUNT_EVENT:
 		return apply_event(self, record);
-	case NOTE_COUNT_CHARGES:
+	case RECORD_COUNT_CHARGES:
 		return apply_charges(state, self, record);
-	case NOTE_COUNT_CUT:
+	case RECORD_COUNT_CUT:
 		return apply_cut(state, self, record);
 	default:
 		return 0;
@@ -189,11 +189,11 @@ static void counts_release(void *self)
 }
 
 static const struct builtin counts_builtin = {
-	.family = NOTE_FAMILY_COUNT,
+	.family = RECORD_FAMILY_COUNT,
 	.size = sizeof(struct counts),
 	.mask = SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | SBMON_LOST | SBMON_READY |
 		SBMON_SCANNED | SBMON_UNTARGETED,
-	.note = counts_note,
+	.body = counts_apply,
 	.before = counts_before,
 	.release = counts_release,
 };
@@ -201,7 +201,7 @@ BUILTIN(counts_builtin);
 
 bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup)
 {
-	const struct counts *counts = state->builtins[NOTE_FAMILY_COUNT].self;
+	const struct counts *counts = state->builtins[RECORD_FAMILY_COUNT].self;
 
 	/* Without its path, it is too early to say no. */
 	if (!counts || !*cgroup->path)

@@ -3,7 +3,7 @@
 #ifndef CORE_COUNT_COUNT_H
 #define CORE_COUNT_COUNT_H
 
-#include "notes.h"
+#include "records.h"
 #include "rows.h"
 #include "state.h"
 
@@ -62,7 +62,7 @@ int counts_add_split(struct counts *counts, const void *key, size_t size,
 int counts_charge(struct state *state, struct counts *counts, const void *bytes);
 
 /* reading.c */
-int counts_report(struct state *state, struct counts *counts, const struct note_count_cut *cut);
+int counts_report(struct state *state, struct counts *counts, const struct record_count_cut *cut);
 
 static inline struct account *counts_find_path(const struct counts *counts, const char *path)
 {

@@ -81,7 +81,7 @@ static void start_interval(struct counts *counts)
 	}
 }
 
-int counts_report(struct state *state, struct counts *counts, const struct note_count_cut *cut)
+int counts_report(struct state *state, struct counts *counts, const struct record_count_cut *cut)
 {
 	struct sbmon_counts *reading = &counts->public;
 	struct sbmon_event event = { .kind = SBMON_COUNTS, .counts = reading };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the notes that say what a run counts. They may come from a stranger's file. */
+/* Reads the records that say what a run counts. They may come from a stranger's file. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -28,22 +28,22 @@ int counts_set_up(struct counts *counts, const struct record *record)
 		CPUS,
 		STRINGS
 	};
-	const struct note_count_setup *note = record->body;
+	const struct record_count_setup *body = record->body;
 	const char *strings[STRINGS];
 	int error;
 
-	if (counts->nr_announced || !read_strings(record, sizeof(*note), strings, STRINGS) ||
-	    !note->nr_events || note->nr_events > COUNT_MAX_EVENTS ||
-	    note->nr_pmu_events > COUNT_MAX_PMU_EVENTS)
+	if (counts->nr_announced || !read_strings(record, sizeof(*body), strings, STRINGS) ||
+	    !body->nr_events || body->nr_events > COUNT_MAX_EVENTS ||
+	    body->nr_pmu_events > COUNT_MAX_PMU_EVENTS)
 		return record_malformed(record);
-	counts->accounts.nr_counters = counts->nr_announced = note->nr_events;
-	counts->nr_pmu_events = note->nr_pmu_events;
+	counts->accounts.nr_counters = counts->nr_announced = body->nr_events;
+	counts->nr_pmu_events = body->nr_pmu_events;
 	counts->public =
 		(struct sbmon_counts){ .title = strdup(strings[TITLE]),
-				       .kinds = note->rows,
-				       .flags = note->flags & ~COUNT_PERIODIC,
-				       .periodic = note->flags & COUNT_PERIODIC,
-				       .counters = calloc(note->nr_events, sizeof(void *)) };
+				       .kinds = body->rows,
+				       .flags = body->flags & ~COUNT_PERIODIC,
+				       .periodic = body->flags & COUNT_PERIODIC,
+				       .counters = calloc(body->nr_events, sizeof(void *)) };
 	if (!counts->public.title || !counts->public.counters)
 		return fail_no_memory();
 
@@ -53,7 +53,7 @@ int counts_set_up(struct counts *counts, const struct record *record)
 		return error;
 	if (!counts->cpus.count)
 		return record_malformed(record);
-	counts->counters = calloc(note->nr_events, sizeof(*counts->counters));
+	counts->counters = calloc(body->nr_events, sizeof(*counts->counters));
 	return counts->counters ? 0 : fail_no_memory();
 }
 
@@ -64,28 +64,28 @@ int counts_add_event(struct counts *counts, const struct record *record)
 		UNIT,
 		STRINGS
 	};
-	const struct note_count_event *note = record->body;
+	const struct record_count_event *body = record->body;
 	struct counter *counter;
 	const char *strings[STRINGS];
 	double scale;
 
 	if (counts->public.nr_counters == counts->nr_announced ||
-	    !read_strings(record, offsetof(struct note_count_event, strings), strings, STRINGS))
+	    !read_strings(record, offsetof(struct record_count_event, strings), strings, STRINGS))
 		return record_malformed(record);
-	memcpy(&scale, &note->scale, sizeof(scale));
-	if (!(scale >= 0 && scale <= MAX_SCALE) || note->source > SOURCE_PMU ||
-	    (note->source == SOURCE_PMU && note->slot >= counts->nr_pmu_events))
+	memcpy(&scale, &body->scale, sizeof(scale));
+	if (!(scale >= 0 && scale <= MAX_SCALE) || body->source > SOURCE_PMU ||
+	    (body->source == SOURCE_PMU && body->slot >= counts->nr_pmu_events))
 		return record_malformed(record);
 
 	counter = &counts->counters[counts->public.nr_counters];
-	*counter = (struct counter){ .source = note->source, .slot = note->slot };
+	*counter = (struct counter){ .source = body->source, .slot = body->slot };
 	counter->public = (struct sbmon_counter){
 		.name = strdup(strings[NAME]),
 		.unit = strdup(strings[UNIT]),
 		.scale = scale,
-		.meaning = note->meaning <= SBMON_MEANS_CACHE_MISSES ? note->meaning :
+		.meaning = body->meaning <= SBMON_MEANS_CACHE_MISSES ? body->meaning :
 								       SBMON_MEANS_OTHER,
-		.supported = note->source != SOURCE_NONE,
+		.supported = body->source != SOURCE_NONE,
 	};
 	if (!counter->public.name || !counter->public.unit) {
 		free((char *)counter->public.name);

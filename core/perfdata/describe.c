@@ -221,11 +221,11 @@ int describe_record(struct description *description, const struct perf_event_hea
 	uint64_t bit;
 
 	switch (header->type) {
-	case RECORD_ATTR:
+	case PERF_RECORD_HEADER_ATTR:
 		return describe_attr(description, cursor);
-	case RECORD_EVENT_UPDATE:
+	case PERF_RECORD_EVENT_UPDATE:
 		return describe_update(description, cursor);
-	case RECORD_FEATURE:
+	case PERF_RECORD_HEADER_FEATURE:
 		bit = take_u64(&cursor);
 		return apply_feature(description, bit, cursor);
 	default:
@@ -249,7 +249,7 @@ int describe_build_ids(const struct description *description,
 			take_into(&cursor, header + 1, header->size - sizeof(*header));
 		if (cursor.overrun || header->size < sizeof(*header))
 			return fail(-EBADMSG, "the table of build ids is malformed");
-		header->type = RECORD_BUILD_ID;
+		header->type = PERF_RECORD_HEADER_BUILD_ID;
 		error = visit(header, context);
 	}
 	return error;

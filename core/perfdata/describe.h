@@ -8,7 +8,7 @@
 
 struct description {
 	struct evsels *evsels;
-	struct note_clock *clock;
+	struct record_clock *clock;
 	size_t nr_ids;
 	char *build_ids; /* that feature, as it is */
 	size_t build_ids_size;
@@ -25,7 +25,7 @@ struct window {
 int describe_file(struct description *description, const struct file_header *header,
 		  const struct window *window);
 
-/* Takes note of a record of perf's own, if it is of a kind that describes. */
+/* Takes record of a record of perf's own, if it is of a kind that describes. */
 int describe_record(struct description *description, const struct perf_event_header *header);
 
 /* Hands out the table of build ids, as the records that a stream would have. */

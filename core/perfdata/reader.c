@@ -125,7 +125,7 @@ static inline int next_record(struct reader *reader, struct backlog *backlog,
 
 static inline int visit(struct reader *reader, const struct perf_event_header *header)
 {
-	int error = header->type >= RECORD_USER_START ?
+	int error = header->type >= PERF_RECORD_USER_TYPE_START ?
 			    describe_record(&reader->description, header) :
 			    0;
 
@@ -182,16 +182,16 @@ static int unwrap(struct reader *reader, const struct perf_event_header *header)
 	const void *bytes;
 
 	switch (header->type) {
-	case RECORD_TRACING_DATA:
+	case PERF_RECORD_HEADER_TRACING_DATA:
 		reader->to_skip = take_u32(&body);
 		return 0;
-	case RECORD_AUXTRACE:
+	case PERF_RECORD_AUXTRACE:
 		reader->to_skip = take_u64(&body);
 		return 0;
-	case RECORD_COMPRESSED2:
+	case PERF_RECORD_COMPRESSED2:
 		size = take_u64(&body);
 		/* fall through */
-	case RECORD_COMPRESSED:
+	case PERF_RECORD_COMPRESSED:
 		bytes = take(&body, size, 1);
 		return body.overrun ? fail(-EBADMSG, "a compressed record is malformed") :
 				      decompress(reader, bytes, size);
@@ -220,7 +220,7 @@ static int visit_outer(struct reader *reader)
 		reader->outer.end = reader->outer.start + (reader->data_end - reader->offset);
 
 	for (skip(reader); (size = next_record(reader, &reader->outer, &header)) > 0;) {
-		error = header->type < RECORD_USER_START ? visit(reader, header) :
+		error = header->type < PERF_RECORD_USER_TYPE_START ? visit(reader, header) :
 							   unwrap(reader, header);
 		if (error)
 			return error;

@@ -52,7 +52,7 @@ static int start(struct replay *replay, const struct record *first)
 	struct evsels *evsels = &replay->state->evsels;
 
 	replay->started = true;
-	evsels->own = first->note == NOTE_BEGIN;
+	evsels->own = first->kind == RECORD_BEGIN;
 	if (!evsels->own)
 		return describe_build_ids(&replay->reader.description, apply, replay);
 	/* The live run has kept only the target's samples. The first event has none. */
@@ -67,10 +67,10 @@ static int visit(const struct perf_event_header *header, void *context)
 	struct record record;
 	int error;
 
-	if (header->type == RECORD_FINISHED_ROUND)
+	if (header->type == PERF_RECORD_FINISHED_ROUND)
 		return end_round(replay);
 	error = record_decode(&replay->state->evsels, header, &record);
-	if (error || !(record.evsel || record.note || header->type == RECORD_BUILD_ID))
+	if (error || !(record.evsel || record.kind || header->type == PERF_RECORD_HEADER_BUILD_ID))
 		return error;
 	if (!replay->started)
 		error = start(replay, &record);

@@ -11,11 +11,11 @@
 #include "trailer.h"
 #include "util.h"
 
-int trailer_add_piece(struct trailer *trailer, const char *path, const struct note *note)
+int trailer_add_piece(struct trailer *trailer, const char *path, const struct record_header *record)
 {
-	const struct note_feature *piece = (const void *)(note + 1);
+	const struct record_feature *piece = (const void *)(record + 1);
 	struct spool *spool = &trailer->spools[piece->feature];
-	size_t size = note->size - sizeof(*piece);
+	size_t size = record->size - sizeof(*piece);
 	int error;
 
 	if (!spool->is_open) {

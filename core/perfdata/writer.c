@@ -75,7 +75,7 @@ static int write_compressed(struct writer *writer)
 		left = ZSTD_compressStream2(writer->zstd, &output, &input, ZSTD_e_flush);
 		if (ZSTD_isError(left))
 			return -ENOMEM;
-		record.header = (struct perf_event_header){ RECORD_COMPRESSED, 0,
+		record.header = (struct perf_event_header){ PERF_RECORD_COMPRESSED, 0,
 							    sizeof(record.header) + output.pos };
 		error = write_records(writer, (char *)&record, record.header.size);
 	} while (!error && left);
@@ -107,25 +107,25 @@ static int append(struct writer *writer, const struct perf_event_header *header)
 
 int writer_add(struct writer *writer, const struct perf_event_header *header)
 {
-	static const struct perf_event_header round_end = { RECORD_FINISHED_ROUND, 0,
+	static const struct perf_event_header round_end = { PERF_RECORD_FINISHED_ROUND, 0,
 							    sizeof(round_end) };
-	const struct note *note = header->type == RECORD_NOTE ? (const void *)header : NULL;
+	const struct record_header *note = header->type == PERF_RECORD_SBMON ? (const void *)header : NULL;
 
-	if (note && note->kind == NOTE_FEATURE) {
+	if (note && note->kind == RECORD_FEATURE) {
 		if (!writer->seekable)
 			return 0;
 		return explain(writer, trailer_add_piece(&writer->trailer, writer->path, note));
 	}
 	/* Without it, a file whose disk filled at once would pass for one that is whole and empty.
 	 */
-	if (note && note->kind == NOTE_BEGIN)
+	if (note && note->kind == RECORD_BEGIN)
 		return append(writer, header) ?: writer_flush(writer);
-	if (note && note->kind == NOTE_CLOCK && !writer->trailer.clock.version)
+	if (note && note->kind == RECORD_CLOCK && !writer->trailer.clock.version)
 		writer->trailer.clock = (struct feature_clock){
 			.version = 1,
 			.clock = CLOCK_MONOTONIC,
 			.wall_ns = note->time +
-				   ((const struct note_clock *)(note + 1))->wall_offset_ns,
+				   ((const struct record_clock *)(note + 1))->wall_offset_ns,
 			.clock_ns = note->time,
 		};
 
@@ -183,14 +183,14 @@ static void put_stream_start(struct writer *writer, FILE *to)
 	writer->header.start.size = sizeof(writer->header.start);
 	fwrite(&writer->header.start, sizeof(writer->header.start), 1, to);
 	for (size_t i = 0; i < evsels->count; i++) {
-		long start = begin_record(to, RECORD_ATTR);
+		long start = begin_record(to, PERF_RECORD_HEADER_ATTR);
 
 		put_attr(to, evsels->all[i]);
 		PUT(to, uint64_t, evsel_own_id(evsels->all[i]));
 		end_record(to, start);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(features) - !writer->zstd; i++) {
-		long start = begin_record(to, RECORD_FEATURE);
+		long start = begin_record(to, PERF_RECORD_HEADER_FEATURE);
 
 		PUT(to, uint64_t, features[i]);
 		trailer_describe(&writer->trailer, features[i], to);
@@ -202,7 +202,7 @@ static void put_stream_start(struct writer *writer, FILE *to)
 static void put_names(const struct evsels *evsels, FILE *to)
 {
 	for (size_t i = 0; i < evsels->count; i++) {
-		long start = begin_record(to, RECORD_EVENT_UPDATE);
+		long start = begin_record(to, PERF_RECORD_EVENT_UPDATE);
 
 		PUT(to, struct body_event_update, EVENT_UPDATE_NAME, evsel_own_id(evsels->all[i]));
 		fprintf(to, "%.1024s%c", evsels->all[i]->public.name, 0);

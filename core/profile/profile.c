@@ -2,7 +2,7 @@
 /* Reads a profile, live or from a dump: what its samples mean, its times and its wakers. */
 #include <string.h>
 
-#include "notes.h"
+#include "records.h"
 #include "profile.h"
 #include "util.h"
 
@@ -39,52 +39,52 @@ const char *frame_mark(uint64_t address)
 
 const struct sbmon_waker *profile_waker(const struct state *state)
 {
-	const struct profile *profile = state->builtins[NOTE_FAMILY_PROFILE].self;
+	const struct profile *profile = state->builtins[RECORD_FAMILY_PROFILE].self;
 
 	return profile && profile->has_waker ? &profile->waker : NULL;
 }
 
 static int apply_times(struct state *state, const struct record *record)
 {
-	const struct note_times *note = record->body;
+	const struct record_times *body = record->body;
 	struct sbmon_times times;
 	struct sbmon_event event = { .kind = SBMON_TIMES, .times = &times };
 
-	if (record->size < sizeof(*note) || note->end < note->start)
+	if (record->size < sizeof(*body) || body->end < body->start)
 		return record_malformed(record);
 	times = (struct sbmon_times){ .pid = record->pid,
 				      .tid = record->tid,
-				      .start_ns = note->start,
-				      .end_ns = note->end,
-				      .running_ns = note->spent[SBMON_RUNNING],
-				      .runnable_ns = note->spent[SBMON_RUNNABLE],
-				      .interruptible_ns = note->spent[SBMON_INTERRUPTIBLE],
-				      .uninterruptible_ns = note->spent[SBMON_UNINTERRUPTIBLE],
-				      .exited = note->exited };
-	copy_comm(times.comm, note->comm, sizeof(note->comm));
+				      .start_ns = body->start,
+				      .end_ns = body->end,
+				      .running_ns = body->spent[SBMON_RUNNING],
+				      .runnable_ns = body->spent[SBMON_RUNNABLE],
+				      .interruptible_ns = body->spent[SBMON_INTERRUPTIBLE],
+				      .uninterruptible_ns = body->spent[SBMON_UNINTERRUPTIBLE],
+				      .exited = body->exited };
+	copy_comm(times.comm, body->comm, sizeof(body->comm));
 	state_emit(state, &event);
 	return 0;
 }
 
 static int apply_waker(struct profile *profile, const struct record *record)
 {
-	const struct note_waker *note = record->body;
+	const struct record_waker *body = record->body;
 
-	if (record->size < sizeof(*note))
+	if (record->size < sizeof(*body))
 		return record_malformed(record);
 	/* A cause from a later release leaves the waker unknown. */
-	profile->has_waker = note->cause <= SBMON_WOKEN_BY_NETWORK;
-	profile->waker = (struct sbmon_waker){ note->cause, note->pid, note->tid, "" };
-	copy_comm(profile->waker.comm, note->comm, sizeof(note->comm));
+	profile->has_waker = body->cause <= SBMON_WOKEN_BY_NETWORK;
+	profile->waker = (struct sbmon_waker){ body->cause, body->pid, body->tid, "" };
+	copy_comm(profile->waker.comm, body->comm, sizeof(body->comm));
 	return 0;
 }
 
-static int profile_note(struct state *state, void *self, const struct record *record)
+static int profile_apply(struct state *state, void *self, const struct record *record)
 {
-	switch (record->note) {
-	case NOTE_TIMES:
+	switch (record->kind) {
+	case RECORD_TIMES:
 		return apply_times(state, record);
-	case NOTE_WAKER:
+	case RECORD_WAKER:
 		return apply_waker(self, record);
 	default:
 		return 0;
@@ -99,10 +99,10 @@ static void forget_waker(struct state *state, void *self, const struct sbmon_eve
 }
 
 static const struct builtin profile_builtin = {
-	.family = NOTE_FAMILY_PROFILE,
+	.family = RECORD_FAMILY_PROFILE,
 	.size = sizeof(struct profile),
 	.mask = SBMON_SAMPLE | SBMON_UNTARGETED,
-	.note = profile_note,
+	.body = profile_apply,
 	.after = forget_waker,
 };
 BUILTIN(profile_builtin);

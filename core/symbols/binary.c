@@ -35,7 +35,7 @@ static struct binary *binary_new(struct binaries *binaries, const void *key, siz
 	return NULL;
 }
 
-struct binary *binaries_get(struct binaries *binaries, const struct note_binary *key,
+struct binary *binaries_get(struct binaries *binaries, const struct record_binary *key,
 			    const char *path)
 {
 	size_t length = strnlen(path, PATH_MAX - 1), size = sizeof(*key) + length + 1;
@@ -100,7 +100,7 @@ static void binary_free(struct binary *binary)
 {
 	if (binary->pinned_fd >= 0)
 		close(binary->pinned_fd);
-	table_release(&binary->noted);
+	table_release(&binary->saved);
 	free(binary);
 }
 

@@ -8,7 +8,7 @@
 
 #include "elf_file.h"
 #include "hash.h"
-#include "notes.h"
+#include "records.h"
 #include "space.h"
 #include "table.h"
 
@@ -64,11 +64,11 @@ struct binary {
 	/* The rest is for the sideband thread. */
 	struct witness witness; /* of its first frame */
 	bool has_mapping, in_use;
-	struct table noted;
-	bool has_notes;
-	struct contents *contents; /* NULL until a name is needed that no note has */
+	struct table saved;
+	bool has_saved;
+	struct contents *contents; /* NULL until a name is needed that no record has */
 	UT_hash_handle hh;
-	struct note_binary key; /* the path follows */
+	struct record_binary key; /* the path follows */
 };
 
 struct binaries {
@@ -78,7 +78,7 @@ struct binaries {
 };
 
 /* Finds or adds it. NULL if out of memory. */
-struct binary *binaries_get(struct binaries *binaries, const struct note_binary *key,
+struct binary *binaries_get(struct binaries *binaries, const struct record_binary *key,
 			    const char *path);
 /* NULL if out of memory. */
 struct contents *binaries_contents(struct binaries *binaries, struct binary *binary);

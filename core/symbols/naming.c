@@ -64,7 +64,7 @@ static struct table *loaded_table(struct symbols *symbols, struct binary *binary
 static int find_name(struct symbols *symbols, const struct place *place, const char **name)
 {
 	struct binary *binary = place->binary;
-	struct table *table = &binary->noted;
+	struct table *table = &binary->saved;
 	const struct symbol *symbol;
 
 	if (binary->key.kind == BINARY_KSYMBOL) {
@@ -102,8 +102,8 @@ static int describe(struct symbols *symbols, const struct place *place, struct s
 	if (name && binary->key.kind == BINARY_KSYMBOL)
 		named->binary = strncmp(name, "bpf_", strlen("bpf_")) ? "[kernel]" : "[bpf]";
 	named->build_id = binary->build_id.size ? binary->build_id_hex : NULL;
-	/* With notes, the recorder had the file and found no name in it either. */
-	named->unavailable = !name && binary->contents->unavailable && !binary->has_notes;
+	/* With records, the recorder had the file and found no name in it either. */
+	named->unavailable = !name && binary->contents->unavailable && !binary->has_saved;
 	return 0;
 }
 
@@ -166,7 +166,7 @@ int frame_name(struct symbols *symbols, struct frame *frame, bool with_lines,
 	frame->named = frame->named ?: calloc(1, sizeof(*frame->named));
 	if (!frame->named)
 		return fail_no_memory();
-	/* A note may have come since the last try. */
+	/* A record may have come since the last try. */
 	if (!frame->named->function)
 		error = describe(symbols, &frame->place, frame->named);
 	if (!error && with_lines && !frame->with_lines)

@@ -93,7 +93,7 @@ static bool is_anonymous(const char *path)
 
 static struct binary *jit_of(struct symbols *symbols, const struct address_space *process)
 {
-	struct note_binary key = { .kind = BINARY_JIT,
+	struct record_binary key = { .kind = BINARY_JIT,
 				   .pid = process->pid,
 				   .version = process->begin_ns };
 	struct binary *binary;
@@ -110,7 +110,7 @@ static struct binary *file_of(struct symbols *symbols, const struct sbmon_event 
 			      const struct build_id *id)
 {
 	const struct sbmon_mmap *mmap = event->mmap;
-	struct note_binary key = { .kind = strcmp(mmap->path, "[vdso]") ? BINARY_FILE : BINARY_VDSO,
+	struct record_binary key = { .kind = strcmp(mmap->path, "[vdso]") ? BINARY_FILE : BINARY_VDSO,
 				   .build_id_size = id->size };
 	struct binary *binary;
 
@@ -159,7 +159,7 @@ static int map(struct symbols *symbols, const struct sbmon_event *event)
 
 static int map_ksymbol(struct symbols *symbols, const struct record *record)
 {
-	const struct note_binary key = { .kind = BINARY_KSYMBOL };
+	const struct record_binary key = { .kind = BINARY_KSYMBOL };
 	const struct body_ksymbol *body = record->body;
 	const char *name = record_string(record, sizeof(*body));
 	struct mapping mapping = { body->address, body->address + body->size, 0, NULL };
@@ -200,7 +200,7 @@ static int follow_record(struct state *state, struct symbols *symbols,
 		return 0;
 	case PERF_RECORD_KSYMBOL:
 		return map_ksymbol(symbols, &record);
-	case RECORD_BUILD_ID:
+	case PERF_RECORD_HEADER_BUILD_ID:
 		return list_build_id(symbols, &record);
 	default:
 		return 0;
@@ -228,29 +228,29 @@ static int symbols_before(struct state *state, void *self, const struct sbmon_ev
 	}
 }
 
-static int add_noted(struct binary *binary, const struct record *record, size_t at)
+static int add_saved(struct binary *binary, const struct record *record, size_t at)
 {
 	int error = 0;
 
 	while (!error && at < record->size) {
-		const struct note_symbol *note = (const void *)((const char *)record->body + at);
-		const char *name = record_string(record, at + sizeof(*note));
+		const struct record_symbol *body = (const void *)((const char *)record->body + at);
+		const char *name = record_string(record, at + sizeof(*body));
 		struct symbol symbol;
 
 		if (!name)
 			return record_malformed(record);
-		symbol = (struct symbol){ .start = note->start,
-					  .size = note->size,
-					  .rank = note->rank };
-		error = table_add(&binary->noted, &symbol, name, strlen(name));
-		at += sizeof(*note) + ALIGN8(strlen(name) + 1);
+		symbol = (struct symbol){ .start = body->start,
+					  .size = body->size,
+					  .rank = body->rank };
+		error = table_add(&binary->saved, &symbol, name, strlen(name));
+		at += sizeof(*body) + ALIGN8(strlen(name) + 1);
 	}
 	return error;
 }
 
 static int apply_symbols(struct symbols *symbols, const struct record *record)
 {
-	const char *path = record_string(record, sizeof(struct note_binary));
+	const char *path = record_string(record, sizeof(struct record_binary));
 	struct binary *binary;
 
 	if (!path)
@@ -258,19 +258,19 @@ static int apply_symbols(struct symbols *symbols, const struct record *record)
 	binary = binaries_get(&symbols->binaries, record->body, path);
 	if (!binary)
 		return fail_no_memory();
-	binary->has_notes = true;
-	return add_noted(binary, record, sizeof(struct note_binary) + ALIGN8(strlen(path) + 1));
+	binary->has_saved = true;
+	return add_saved(binary, record, sizeof(struct record_binary) + ALIGN8(strlen(path) + 1));
 }
 
-static int symbols_note(struct state *state, void *self, const struct record *record)
+static int symbols_apply(struct state *state, void *self, const struct record *record)
 {
 	struct symbols *symbols = self;
 
-	if (record->note == NOTE_CHANGED && record->size < sizeof(symbols->changed))
+	if (record->kind == RECORD_CHANGED && record->size < sizeof(symbols->changed))
 		return record_malformed(record);
-	if (record->note == NOTE_CHANGED)
+	if (record->kind == RECORD_CHANGED)
 		memcpy(&symbols->changed, record->body, sizeof(symbols->changed));
-	if (record->note == NOTE_SYMBOLS && symbols->enabled)
+	if (record->kind == RECORD_SYMBOLS && symbols->enabled)
 		return apply_symbols(symbols, record);
 	return 0;
 }
@@ -286,11 +286,11 @@ static void symbols_release(void *self)
 }
 
 static const struct builtin symbols_builtin = {
-	.family = NOTE_FAMILY_SYMBOLS,
+	.family = RECORD_FAMILY_SYMBOLS,
 	.size = sizeof(struct symbols),
 	.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_MMAP | SBMON_EXIT | SBMON_SCANNED |
 		SBMON_UNTARGETED,
-	.note = symbols_note,
+	.body = symbols_apply,
 	.before = symbols_before,
 	.release = symbols_release,
 };
@@ -310,7 +310,7 @@ struct symbols *symbols_enable(struct state *state)
 
 struct binary *symbols_kernel(struct symbols *symbols)
 {
-	const struct note_binary key = { .kind = BINARY_KERNEL };
+	const struct record_binary key = { .kind = BINARY_KERNEL };
 
 	symbols->kernel = symbols->kernel ?: binaries_get(&symbols->binaries, &key, "[kernel]");
 	return symbols->kernel;

@@ -32,11 +32,11 @@ struct symbols {
 	struct kernel_image image;
 	struct binary *kernel; /* NULL until symbols_kernel() */
 
-	bool enabled; /* a note alone brings it to life, too late and for nobody */
+	bool enabled; /* a record alone brings it to life, too late and for nobody */
 	bool foreign;
 	bool tracked;	     /* the caller will name frames, and may need their files for lines */
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
-	struct note_changed changed;  /* the latest */
+	struct record_changed changed;  /* the latest */
 	struct listed_id *listed_ids; /* a foreign file's, by path */
 	int64_t dump_wall_ns;	      /* when the file was last written; 0 if unknown */
 };
@@ -47,7 +47,7 @@ struct symbols *symbols_enable(struct state *state);
 /* NULL unless it was enabled. */
 static inline struct symbols *symbols_of(const struct state *state)
 {
-	struct symbols *symbols = state->builtins[NOTE_FAMILY_SYMBOLS].self;
+	struct symbols *symbols = state->builtins[RECORD_FAMILY_SYMBOLS].self;
 
 	return symbols && symbols->enabled ? symbols : NULL;
 }

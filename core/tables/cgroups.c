@@ -172,9 +172,9 @@ int cgroups_create(struct state *state, const struct record *record)
 
 int cgroups_create_child(struct state *state, const struct record *record)
 {
-	const struct note_cgroup_child *note = record->body;
-	const char *name = record_string(record, sizeof(*note));
-	const struct cgroup *parent = cgroups_find(&state->cgroups, note->parent);
+	const struct record_cgroup_child *body = record->body;
+	const char *name = record_string(record, sizeof(*body));
+	const struct cgroup *parent = cgroups_find(&state->cgroups, body->parent);
 	char path[PATH_MAX];
 	const char *folder;
 
@@ -185,7 +185,7 @@ int cgroups_create_child(struct state *state, const struct record *record)
 		return 0;
 	folder = strcmp(parent->public.path, "/") ? parent->public.path : "";
 	if (snprintf(path, sizeof(path), "%s/%s", folder, name) < PATH_MAX)
-		return create(state, record, note->id, path);
+		return create(state, record, body->id, path);
 	state_emit_lost(state, SBMON_LOSS_CGROUPS, 1);
 	return 0;
 }
@@ -199,8 +199,8 @@ static void drop(struct cgroups *cgroups, struct cgroup *cgroup)
 
 int cgroups_remove(struct state *state, const struct record *record)
 {
-	const struct note_cgroup_remove *note = record->body;
-	struct cgroup *cgroup = cgroups_get(state, note->id);
+	const struct record_cgroup_remove *body = record->body;
+	struct cgroup *cgroup = cgroups_get(state, body->id);
 
 	if (!cgroup)
 		return fail_no_memory();

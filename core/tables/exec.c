@@ -83,9 +83,9 @@ int exec_comm(struct state *state, const struct record *record)
 
 int exec_args(struct state *state, const struct record *record)
 {
-	const struct note_args *note = record->body;
+	const struct record_args *body = record->body;
 	struct task *task = tasks_find(&state->tasks, record->pid);
-	size_t size = record->size - sizeof(*note);
+	size_t size = record->size - sizeof(*body);
 	char *args;
 
 	if (!task)
@@ -93,14 +93,14 @@ int exec_args(struct state *state, const struct record *record)
 	args = malloc(size + 1);
 	if (!args)
 		return fail_no_memory();
-	memcpy(args, note->args, size);
+	memcpy(args, body->args, size);
 	if (size && args[size - 1])
 		args[size++] = '\0';
 
 	free(task->process.args);
 	task->process.args = args;
 	task->process.args_size = size;
-	task->process.args_cut = note->cut;
+	task->process.args_cut = body->cut;
 	return 0;
 }
 

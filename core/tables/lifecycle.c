@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The kernel's records are not quite a life story. A set-uid exec writes an
- * EXIT for a task that lives on. The status comes from a note, before the last
+ * EXIT for a task that lives on. The status comes from a record, before the last
  * EXIT on some kernels and after it on others.
  */
 #include <errno.h>
@@ -208,7 +208,7 @@ int lifecycle_exit(struct state *state, const struct record *record)
 		process->status = state->tasks.early_status;
 		state->tasks.early_pid = 0;
 	}
-	/* Without a note to wait for, a second EXIT is the proof. */
+	/* Without a record to wait for, a second EXIT is the proof. */
 	if (process->status >= 0 || (!state->lifecycle && (!process->execing || process->ending)))
 		end_thread(state, task, true, 0);
 	else
@@ -218,15 +218,15 @@ int lifecycle_exit(struct state *state, const struct record *record)
 
 int lifecycle_status(struct state *state, const struct record *record)
 {
-	const struct note_status *note = record->body;
+	const struct record_status *body = record->body;
 	struct task *leader = tasks_find(&state->tasks, record->pid);
 
 	if (!leader || leader != leader->leader) {
 		state->tasks.early_pid = record->pid;
-		state->tasks.early_status = note->status & 0xffff;
+		state->tasks.early_status = body->status & 0xffff;
 		return 0;
 	}
-	leader->process.status = note->status & 0xffff;
+	leader->process.status = body->status & 0xffff;
 	if (leader->process.ending)
 		end_thread(state, leader->process.threads, true, 0);
 	return 0;

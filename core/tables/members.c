@@ -111,12 +111,12 @@ void members_consider_all(struct state *state, bool first)
 
 int members_restore(struct state *state, const struct record *record)
 {
-	const struct note_member *note = record->body;
-	struct task *task = tasks_find(&state->tasks, note->tid);
+	const struct record_member *body = record->body;
+	struct task *task = tasks_find(&state->tasks, body->tid);
 
 	if (task && !task_has_exited(task) && !task->public.root)
-		tasks_set_root(&state->tasks, task, note->root, may_inherit(state));
+		tasks_set_root(&state->tasks, task, body->root, may_inherit(state));
 	/* The exec may be among what was lost. */
-	state->command_ran |= note->root == state->target.command_pid;
+	state->command_ran |= body->root == state->target.command_pid;
 	return 0;
 }

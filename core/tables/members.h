@@ -33,7 +33,7 @@ void members_consider_cgroup(struct state *state, struct cgroup *cgroup);
 /* A scan ends. Only after the first do the target's numbers mean anything. */
 void members_consider_all(struct state *state, bool first);
 
-/* NOTE_MEMBER: the kernel has followed forks that we lost. */
+/* RECORD_MEMBER: the kernel has followed forks that we lost. */
 int members_restore(struct state *state, const struct record *record);
 
 #endif

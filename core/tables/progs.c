@@ -73,15 +73,15 @@ int progs_symbol(struct state *state, const struct record *record)
 
 int progs_details(struct state *state, const struct record *record)
 {
-	const struct note_prog *note = record->body;
-	struct note_prog *copy;
+	const struct record_prog *body = record->body;
+	struct record_prog *copy;
 
-	if (note->nr_maps > (record->size - offsetof(struct note_prog, map_ids)) / sizeof(__u32))
+	if (body->nr_maps > (record->size - offsetof(struct record_prog, map_ids)) / sizeof(__u32))
 		return record_malformed(record);
 	copy = malloc(record->size);
 	if (!copy)
 		return fail_no_memory();
-	memcpy(copy, note, record->size);
+	memcpy(copy, body, record->size);
 	copy->name[sizeof(copy->name) - 1] = copy->type[sizeof(copy->type) - 1] = '\0';
 
 	free(state->progs.details);
@@ -138,13 +138,13 @@ static int take_symbols(struct progs *progs, const struct record *record, struct
 
 static void take_details(struct progs *progs, struct prog *prog)
 {
-	struct note_prog *details = progs->details;
+	struct record_prog *details = progs->details;
 
 	if (!details || details->id != prog->public.id)
 		return;
 	progs->details = NULL;
 	prog->details = details;
-	if (!(details->flags & NOTE_PROG_DETAILS))
+	if (!(details->flags & PROG_DETAILS))
 		return;
 	prog->public.load_ns = details->load_ns;
 	prog->public.type = details->type;
@@ -201,7 +201,7 @@ static struct prog *join(struct state *state, const struct record *record)
 		prog_free(prog);
 		return NULL;
 	}
-	if (prog->details && prog->details->flags & NOTE_PROG_OWN)
+	if (prog->details && prog->details->flags & PROG_OWN)
 		prog->flags = SBMON_UNTARGETED;
 	return prog;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* BPF programs, joined from KSYMBOL records, an optional note, and the BPF_EVENT after them. */
+/* BPF programs, joined from KSYMBOL records, an optional record, and the BPF_EVENT after them. */
 #ifndef CORE_TABLES_PROGS_H
 #define CORE_TABLES_PROGS_H
 
@@ -10,7 +10,7 @@ struct state;
 
 struct prog {
 	struct sbmon_prog public;
-	struct note_prog *details; /* may be NULL */
+	struct record_prog *details; /* may be NULL */
 	uint32_t scan;		   /* the last one that it is known to have lived through */
 	uint32_t flags;		   /* SBMON_UNTARGETED, for its load and its unload alike */
 	bool announced;
@@ -24,7 +24,7 @@ struct progs {
 	/* These wait for their BPF_EVENT. */
 	struct prog_symbol *symbols;
 	size_t nr_symbols;
-	struct note_prog *details;
+	struct record_prog *details;
 };
 
 struct prog *progs_find(const struct progs *progs, uint32_t id);

@@ -9,22 +9,22 @@
 
 int task_cgroup_move(struct state *state, const struct record *record)
 {
-	const struct note_cgroup_move *note = record->body;
+	const struct record_cgroup_move *body = record->body;
 	struct sbmon_event event = { .kind = SBMON_CGROUP_MOVE };
 	const struct sbmon_cgroup *from = NULL;
 	struct task *task, *thread;
 	struct cgroup *cgroup;
 
-	if (note->pid <= 0 || note->tid <= 0)
+	if (body->pid <= 0 || body->tid <= 0)
 		return 0;
-	cgroup = cgroups_get(state, note->id);
-	task = cgroup ? lifecycle_get(state, note->pid, note->tid) : NULL;
+	cgroup = cgroups_get(state, body->id);
+	task = cgroup ? lifecycle_get(state, body->pid, body->tid) : NULL;
 	if (!task)
 		return fail_no_memory();
 
 	cgroup_assign(&from, task->public.cgroup);
 	cgroup_assign(&task->public.cgroup, &cgroup->public);
-	if (note->flags & NOTE_MOVE_PROCESS)
+	if (body->flags & MOVE_PROCESS)
 		DL_FOREACH(task->leader->process.threads, thread)
 			cgroup_assign(&thread->public.cgroup, &cgroup->public);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "notes.h"
+#include "records.h"
 #include "ties.h"
 #include "util.h"
 
@@ -37,34 +37,34 @@ static struct tie *add(struct tie_list *list, uint32_t id, size_t strings_size)
 
 int ties_add_holders(struct ties *ties, const struct record *record)
 {
-	const struct note_usage_holder *notes = record->body;
+	const struct record_usage_holder *items = record->body;
 
-	if (record->size % sizeof(*notes))
+	if (record->size % sizeof(*items))
 		return record_malformed(record);
-	for (size_t i = 0; i < record->size / sizeof(*notes); i++) {
-		struct tie *tie = add(&ties->holders, notes[i].id, 0);
+	for (size_t i = 0; i < record->size / sizeof(*items); i++) {
+		struct tie *tie = add(&ties->holders, items[i].id, 0);
 
 		if (!tie)
 			return fail_no_memory();
-		tie->holder.pid = notes[i].pid;
-		copy_comm(tie->holder.comm, notes[i].comm, sizeof(notes[i].comm));
+		tie->holder.pid = items[i].pid;
+		copy_comm(tie->holder.comm, items[i].comm, sizeof(items[i].comm));
 	}
 	return 0;
 }
 
 int ties_add_attachment(struct ties *ties, const struct record *record)
 {
-	const struct note_usage_attachment *note = record->body;
-	const char *kind = record_string(record, sizeof(*note));
+	const struct record_usage_attachment *body = record->body;
+	const char *kind = record_string(record, sizeof(*body));
 	size_t kind_size = kind ? strlen(kind) + 1 : 0;
 	struct tie *tie;
 
-	if (!kind || !record_string(record, sizeof(*note) + kind_size))
+	if (!kind || !record_string(record, sizeof(*body) + kind_size))
 		return record_malformed(record);
-	tie = add(&ties->attachments, note->id, record->size - sizeof(*note));
+	tie = add(&ties->attachments, body->id, record->size - sizeof(*body));
 	if (!tie)
 		return fail_no_memory();
-	memcpy(tie->strings, kind, record->size - sizeof(*note));
+	memcpy(tie->strings, kind, record->size - sizeof(*body));
 	tie->attachment = (struct sbmon_attachment){ tie->strings, tie->strings + kind_size };
 	return 0;
 }

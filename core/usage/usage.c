@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "notes.h"
+#include "records.h"
 #include "state.h"
 #include "ties.h"
 #include "util.h"
 
 struct readings {
-	struct note_usage_reading *all; /* by rising id */
+	struct record_usage_reading *all; /* by rising id */
 	size_t count, capacity;
 };
 
@@ -28,26 +28,26 @@ struct usage {
 
 static int add_readings(struct readings *readings, const struct record *record)
 {
-	const struct note_usage_reading *notes = record->body;
-	size_t count = record->size / sizeof(*notes);
+	const struct record_usage_reading *items = record->body;
+	size_t count = record->size / sizeof(*items);
 
-	if (record->size % sizeof(*notes))
+	if (record->size % sizeof(*items))
 		return record_malformed(record);
 	if (array_reserve(&readings->all, &readings->capacity, readings->count + count,
-			  sizeof(*notes)))
+			  sizeof(*items)))
 		return -ENOMEM;
 	/* If the last measurement's end was lost, its readings are still here. */
 	for (size_t i = 0; i < count; i++) {
-		if (readings->count && notes[i].id <= readings->all[readings->count - 1].id)
+		if (readings->count && items[i].id <= readings->all[readings->count - 1].id)
 			readings->count = 0;
-		readings->all[readings->count++] = notes[i];
+		readings->all[readings->count++] = items[i];
 	}
 	return 0;
 }
 
 /* What a program had at the last measurement. @cursor serves ids in rising order. */
-static struct note_usage_reading baseline(const struct usage *usage,
-					  const struct note_usage_reading *reading, size_t *cursor)
+static struct record_usage_reading baseline(const struct usage *usage,
+					  const struct record_usage_reading *reading, size_t *cursor)
 {
 	const struct readings *previous = &usage->previous;
 
@@ -57,7 +57,7 @@ static struct note_usage_reading baseline(const struct usage *usage,
 		++*cursor;
 	if (*cursor < previous->count && previous->all[*cursor].id == reading->id)
 		return previous->all[*cursor];
-	return (struct note_usage_reading){};
+	return (struct record_usage_reading){};
 }
 
 static uint64_t growth(uint64_t from, uint64_t to)
@@ -70,8 +70,8 @@ static void make_rows(struct state *state, struct usage *usage, struct sbmon_bpf
 	size_t cursor = 0;
 
 	for (size_t i = 0; i < usage->present.count; i++) {
-		struct note_usage_reading *reading = &usage->present.all[i];
-		struct note_usage_reading before = baseline(usage, reading, &cursor);
+		struct record_usage_reading *reading = &usage->present.all[i];
+		struct record_usage_reading before = baseline(usage, reading, &cursor);
 		const struct prog *prog = progs_find(&state->progs, reading->id);
 		struct sbmon_prog_usage *row = &usage->rows[result->nr_progs];
 
@@ -88,7 +88,7 @@ static void make_rows(struct state *state, struct usage *usage, struct sbmon_bpf
 						  .total_run_ns = reading->run_ns,
 						  .bytes = reading->bytes,
 						  .map_bytes = reading->map_bytes };
-		if (prog->details && prog->details->flags & NOTE_PROG_OWN)
+		if (prog->details && prog->details->flags & PROG_OWN)
 			result->own_run_ns += row->run_ns;
 		if (prog->flags & SBMON_UNTARGETED)
 			continue;
@@ -107,23 +107,23 @@ static void take_ties(struct usage *usage)
 
 static int finish(struct state *state, struct usage *usage, const struct record *record)
 {
-	const struct note_usage_done *note = record->body;
+	const struct record_usage_done *body = record->body;
 	struct sbmon_bpf_usage result = {};
 	struct sbmon_event event = { .kind = SBMON_BPF_USAGE, .bpf_usage = &result };
 	struct readings spare = usage->previous;
 	size_t count = usage->present.count;
 
-	if (record->size < sizeof(*note))
+	if (record->size < sizeof(*body))
 		return record_malformed(record);
-	if (note->flags & NOTE_USAGE_SURVEYED)
+	if (body->flags & RECORD_USAGE_SURVEYED)
 		take_ties(usage);
 	if (array_reserve(&usage->rows, &usage->rows_capacity, count, sizeof(*usage->rows)) ||
 	    array_reserve(&usage->pointers, &usage->pointers_capacity, count, sizeof(void *)))
 		return -ENOMEM;
 
-	result.interval_ns = usage->measured ? growth(usage->measured_at, note->read_at) : 0;
+	result.interval_ns = usage->measured ? growth(usage->measured_at, body->read_at) : 0;
 	result.progs = usage->pointers;
-	result.map_bytes = note->map_bytes;
+	result.map_bytes = body->map_bytes;
 	make_rows(state, usage, &result);
 	state_emit(state, &event);
 
@@ -131,22 +131,22 @@ static int finish(struct state *state, struct usage *usage, const struct record 
 	usage->present = spare;
 	usage->present.count = 0;
 	usage->measured = true;
-	usage->measured_at = note->read_at;
+	usage->measured_at = body->read_at;
 	return 0;
 }
 
-static int usage_note(struct state *state, void *self, const struct record *record)
+static int usage_apply(struct state *state, void *self, const struct record *record)
 {
 	struct usage *usage = self;
 
-	switch (record->note) {
-	case NOTE_USAGE_READINGS:
+	switch (record->kind) {
+	case RECORD_USAGE_READINGS:
 		return add_readings(&usage->present, record);
-	case NOTE_USAGE_HOLDERS:
+	case RECORD_USAGE_HOLDERS:
 		return ties_add_holders(&usage->arriving, record);
-	case NOTE_USAGE_ATTACHMENT:
+	case RECORD_USAGE_ATTACHMENT:
 		return ties_add_attachment(&usage->arriving, record);
-	case NOTE_USAGE_DONE:
+	case RECORD_USAGE_DONE:
 		return finish(state, usage, record);
 	default:
 		return 0;
@@ -166,9 +166,9 @@ static void usage_release(void *self)
 }
 
 static const struct builtin usage_builtin = {
-	.family = NOTE_FAMILY_USAGE,
+	.family = RECORD_FAMILY_USAGE,
 	.size = sizeof(struct usage),
-	.note = usage_note,
+	.body = usage_apply,
 	.release = usage_release,
 };
 BUILTIN(usage_builtin);

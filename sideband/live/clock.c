@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Records bear the kernel's monotonic time. Notes tie it to the wall clock, for replays too. */
+/* Records bear the kernel's monotonic time. These tie it to the wall clock, for replays too. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -58,7 +58,7 @@ void clock_note_changes(struct live *live, uint64_t time)
 {
 	struct sbmon *mon = live->source.mon;
 	struct stamp stamp = { .time = time, .cpu = -1 };
-	struct note_clock clock = {};
+	struct record_clock clock = {};
 	int64_t before, wall;
 	struct tm local;
 	time_t seconds;
@@ -76,5 +76,5 @@ void clock_note_changes(struct live *live, uint64_t time)
 	    llabs(clock.wall_offset_ns - live->clock.wall_offset_ns) < STEP_NS)
 		return;
 	live->clock = clock;
-	live_note(mon, &stamp, NOTE_CLOCK, &clock, sizeof(clock));
+	live_note(mon, &stamp, RECORD_CLOCK, &clock, sizeof(clock));
 }

@@ -23,7 +23,7 @@
 #define PROVISIONAL_MAX_NS (100 * NSEC_PER_MSEC)
 #define PAUSE_MIN_RING (256 << 10)
 
-/* Without removal notes, the table of cgroups is rebuilt when it has doubled from this on. */
+/* Without removal records, the table of cgroups is rebuilt when it has doubled from this on. */
 #define CGROUPS_MIN_GROWTH 1024
 
 int live_apply(struct sbmon *mon, const struct perf_event_header *header)
@@ -34,7 +34,7 @@ int live_apply(struct sbmon *mon, const struct perf_event_header *header)
 
 	if (error)
 		return error;
-	if (record.note & NOTE_PRIVATE) {
+	if (record.kind & RECORD_PRIVATE) {
 		error = call_features(live, private_note, &record);
 	} else {
 		live->source.stats.records[header->type % SBMON_RECORD_TYPES]++;

@@ -37,7 +37,7 @@ struct feature_ops {
 
 	/*
 	 * Sees records of @peek_type as they leave a ring, though not forks, exits,
-	 * samples or notes. What it emits at their time goes before them.
+	 * samples or records. What it emits at their time goes before them.
 	 */
 	uint32_t peek_type;
 	/* Whether such a record ends the pauses that a flood brings. */
@@ -45,7 +45,7 @@ struct feature_ops {
 	int (*peek)(struct sbmon *mon, void *self, const struct record *record);
 	/* The rings have just been emptied: emit what a buffer of your own holds. */
 	int (*gather)(struct sbmon *mon, void *self);
-	/* It is the turn of a note with NOTE_PRIVATE, which only features see. */
+	/* It is the turn of a record with RECORD_PRIVATE, which only features see. */
 	int (*private_note)(struct sbmon *mon, void *self, const struct record *record);
 
 	/* An interval ends: emit readings. SBMON_TICK follows them. */
@@ -108,7 +108,7 @@ int live_resolve_cgroups(struct sbmon *mon, const char *list, char **resolved);
  */
 void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint16_t misc,
 	       const void *body, size_t size, const char *name);
-/* @size is at most NOTE_MAX_BODY. A NULL @stamp means now, and no task. */
+/* @size is at most RECORD_MAX_BODY. A NULL @stamp means now, and no task. */
 void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, const void *body,
 	       size_t size);
 void live_note_loss(struct sbmon *mon, enum sbmon_loss cause, uint64_t count);
@@ -128,7 +128,7 @@ void live_rescan(struct sbmon *mon);
 /* Empties the rings and applies what they held. Not for callbacks, peek or scan. */
 int live_drain(struct sbmon *mon);
 
-/* For private_note: applies a record in the note's place. */
+/* For private_note: applies a record in the record's place. */
 int live_apply(struct sbmon *mon, const struct perf_event_header *header);
 
 /* For private_note, while it waits: empties the rings into the queue, and applies nothing. */

@@ -83,15 +83,15 @@ static int note_beginning(struct live *live)
 	struct sbmon *mon = live->source.mon;
 	struct stamp stamp = { .time = live_now(mon), .cpu = -1 };
 	struct {
-		struct note_begin begin;
+		struct record_begin begin;
 		char lacks[sizeof(live->lacks)];
-	} body = { .begin = { NOTE_FORMAT_VERSION, handle_wanted(mon), handle_opts(mon)->view } };
+	} body = { .begin = { DUMP_FORMAT_VERSION, handle_wanted(mon), handle_opts(mon)->view } };
 
 	memcpy(body.lacks, live->lacks, sizeof(body.lacks));
-	live_note(mon, &stamp, NOTE_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
+	live_note(mon, &stamp, RECORD_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
 	clock_note_changes(live, stamp.time);
 	if (live->target)
-		live_note(mon, &stamp, NOTE_TARGET, live->target, live->target_size);
+		live_note(mon, &stamp, RECORD_TARGET, live->target, live->target_size);
 	return live->unqueued ? fail_no_memory() : 0;
 }
 
@@ -145,7 +145,7 @@ static int finish(struct live *live)
 	error = error ?: rings_enable(&live->rings, false);
 	error = error ?: live_flush(&live->source) ?: drain_all(live);
 	error = error ?: call_features(live, finish) ?: drain_all(live);
-	live_note(mon, NULL, NOTE_END, NULL, 0);
+	live_note(mon, NULL, RECORD_END, NULL, 0);
 	return error ?: drain_all(live);
 }
 

@@ -76,9 +76,9 @@ struct live {
 	int proc_fd;
 	struct hierarchy hierarchy;
 	int64_t monotonic_shift, boot_shift;
-	struct note_clock clock; /* as last noted */
+	struct record_clock clock; /* as last emitted */
 
-	struct note_target *target;
+	struct record_target *target;
 	size_t target_size;
 	struct command command;
 	struct event *command_ended;

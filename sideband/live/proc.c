@@ -100,7 +100,7 @@ void proc_note_cgroup(struct live *live, const struct stamp *stamp)
 	const char *path = read_cgroup(live, stamp->tid, text, sizeof(text));
 
 	if (path)
-		live_note(live->source.mon, stamp, NOTE_PLACEMENT, path, strlen(path) + 1);
+		live_note(live->source.mon, stamp, RECORD_TASK_CGROUP, path, strlen(path) + 1);
 }
 
 /* Whether what /proc has just told of the stamp's number was true of its thread. */
@@ -138,5 +138,5 @@ void live_note_placement(struct sbmon *mon, const struct stamp *stamp)
 
 	if (!path || !*path || !is_trusted(live, stamp) || !make_known(live, path, stamp->time))
 		path = "";
-	live_note(mon, stamp, NOTE_PLACEMENT, path, strlen(path) + 1);
+	live_note(mon, stamp, RECORD_TASK_CGROUP, path, strlen(path) + 1);
 }

@@ -4,7 +4,7 @@
 
 #include "live.h"
 
-/* How a BPF program's note lies in a ring. */
+/* How a BPF program's record lies in a ring. */
 struct output_sample {
 	struct perf_event_header header;
 	uint64_t id;
@@ -13,7 +13,7 @@ struct output_sample {
 	int32_t cpu;
 	uint32_t reserved;
 	uint32_t raw_size;
-	struct note_prefix prefix;
+	struct record_prefix prefix;
 	char body[];
 };
 
@@ -69,14 +69,14 @@ void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, cons
 	       size_t size)
 {
 	struct stamp now = { .time = stamp ? 0 : live_now(mon), .cpu = -1 };
-	struct note *note;
+	struct record_header *note;
 
 	stamp = stamp ?: &now;
 	note = push(live_of(mon), stamp->time, sizeof(*note) + ALIGN8(size));
 	if (!note)
 		return;
-	*note = (struct note){ .header = { RECORD_NOTE, 0, sizeof(*note) + ALIGN8(size) },
-			       .magic = NOTE_MAGIC,
+	*note = (struct record_header){ .header = { PERF_RECORD_SBMON, 0, sizeof(*note) + ALIGN8(size) },
+			       .magic = RECORD_MAGIC,
 			       .kind = kind,
 			       .pid = stamp->pid,
 			       .tid = stamp->tid,
@@ -88,10 +88,10 @@ void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, cons
 
 void live_note_loss(struct sbmon *mon, enum sbmon_loss cause, uint64_t count)
 {
-	struct note_loss note = { .count = count, .cause = cause };
+	struct record_loss note = { .count = count, .cause = cause };
 
 	if (count)
-		live_note(mon, NULL, NOTE_LOSS, &note, sizeof(note));
+		live_note(mon, NULL, RECORD_LOSS, &note, sizeof(note));
 }
 
 static void peek(struct live *live, const struct record *record)
@@ -127,13 +127,13 @@ static void take_note(struct live *live, const struct output_sample *sample)
 	uint32_t kind = sample->prefix.kind, size = sample->prefix.size;
 
 	/* A rename changes the path of each descendant, which only a scan can tell. */
-	if (kind == NOTE_CGROUP_RENAME)
+	if (kind == RECORD_CGROUP_RENAME)
 		live_rescan(live->source.mon);
-	else if (kind == NOTE_CGROUP_CREATE)
+	else if (kind == RECORD_CGROUP_CREATE)
 		take_cgroup(live, &stamp, sample->body);
-	else if (kind == NOTE_BORN_AS)
+	else if (kind == RECORD_FORK_COMM)
 		live_emit(live->source.mon, &stamp, PERF_RECORD_COMM, 0, sample->body, size, NULL);
-	else if (size > NOTE_MAX_BODY)
+	else if (size > RECORD_MAX_BODY)
 		live->unqueued++;
 	else
 		live_note(live->source.mon, &stamp, kind, sample->body, size);

@@ -137,12 +137,12 @@ int scan(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
 	struct scan scan = { .live = live, .stamp = { .time = live_now(mon), .cpu = CPU_SCANNED } };
-	struct note_scan_end end = {};
+	struct record_scan_end end = {};
 	uint64_t unqueued = live->unqueued, missed, now;
 	int error;
 
 	live->scan_due = live->scan_lacks_progs = false;
-	live_note(mon, &scan.stamp, NOTE_SCAN_BEGIN, NULL, 0);
+	live_note(mon, &scan.stamp, RECORD_SCAN_BEGIN, NULL, 0);
 	error = scan_cgroups(live, scan.stamp.time, &missed) ?: scan_tasks(&scan);
 	error = error ?: call_features(live, scan, scan.stamp.time);
 	now = live_now(mon);
@@ -158,8 +158,8 @@ int scan(struct live *live)
 	if (error)
 		return error;
 
-	end.flags = live->scan_lacks_progs ? NOTE_SCAN_NO_PROGS : 0;
-	live_note(mon, NULL, NOTE_SCAN_END, &end, sizeof(end));
+	end.flags = live->scan_lacks_progs ? SCAN_NO_PROGS : 0;
+	live_note(mon, NULL, RECORD_SCAN_END, &end, sizeof(end));
 	live_note_loss(mon, SBMON_LOSS_CGROUPS, missed);
 	return live_drain(mon);
 }

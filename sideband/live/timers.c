@@ -31,7 +31,7 @@ int live_tick(struct live *live)
 	struct sbmon *mon = live->source.mon;
 	int error = live_check(live) ?: live_drain(mon) ?: call_features(live, tick);
 
-	live_note(mon, NULL, NOTE_TICK, NULL, 0);
+	live_note(mon, NULL, RECORD_TICK, NULL, 0);
 	return error ?: live_drain(mon);
 }
 

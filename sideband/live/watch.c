@@ -108,7 +108,7 @@ static int keep(struct live *live, const struct sbmon_target *spec)
 
 	if (error)
 		return error;
-	error = check(&target) ?: target_to_note(spec, &live->target, &live->target_size);
+	error = check(&target) ?: target_to_record(spec, &live->target, &live->target_size);
 	if (!error && spec->command)
 		error = command_set(&live->command, spec->command);
 	if (error) {
@@ -117,7 +117,7 @@ static int keep(struct live *live, const struct sbmon_target *spec)
 		live->target = NULL;
 		return error;
 	}
-	/* Features look at it before the note that carries it has been applied. */
+	/* Features look at it before the record that carries it has been applied. */
 	live->state->target = target;
 	return 0;
 }

@@ -14,7 +14,7 @@ struct origin {
 	struct load load;
 	struct jit_writer writer;
 	bool secured, queued, announced;
-	/* The frames whose symbols are still to be noted. */
+	/* The frames whose symbols are still to be emitted. */
 	const struct place **waiting;
 	size_t nr_waiting, capacity;
 	UT_hash_handle hh;

@@ -2,7 +2,7 @@
 /*
  * Only the recorder is sure to reach the names: by the time of a report, a
  * container is gone, a binary is replaced, and the reader may not see the
- * kernel's addresses. So each symbol that a sample uses goes into a note, once.
+ * kernel's addresses. So each symbol that a sample uses goes into a record, once.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -96,7 +96,7 @@ static int names_peek(struct sbmon *mon, void *self, const struct record *record
 	struct stamp stamp = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
 	int64_t mapped_ns = (int64_t)record->time + handle_state(mon)->clock.wall_offset_ns;
 	const struct names *names = self;
-	struct note_changed note;
+	struct record_changed note;
 	struct sbmon_mmap mmap;
 	struct stat status;
 
@@ -104,8 +104,8 @@ static int names_peek(struct sbmon *mon, void *self, const struct record *record
 	    status.st_ino != mmap.inode || file_time_ns(&status.st_ctim) < names->began_ns)
 		return 0;
 	/* If it has changed again since, what was mapped is a version of its own. */
-	note = (struct note_changed){ mmap.inode, MIN(file_time_ns(&status.st_ctim), mapped_ns) };
-	live_note(mon, &stamp, NOTE_CHANGED, &note, sizeof(note));
+	note = (struct record_changed){ mmap.inode, MIN(file_time_ns(&status.st_ctim), mapped_ns) };
+	live_note(mon, &stamp, RECORD_CHANGED, &note, sizeof(note));
 	return 0;
 }
 

@@ -6,7 +6,7 @@ struct sbmon;
 
 /*
  * Makes a live run follow address spaces, and put the names that its samples
- * use into notes. Twice is once.
+ * use into records. Twice is once.
  */
 int names_add(struct sbmon *mon);
 

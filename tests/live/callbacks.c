@@ -208,7 +208,7 @@ static int fail_at_once(const struct sbmon_event *event, void *context)
 	return -ENOSPC;
 }
 
-static int note_failure(const struct sbmon_event *event, void *context)
+static int keep_failure(const struct sbmon_event *event, void *context)
 {
 	struct probe *probe = context;
 
@@ -223,7 +223,7 @@ static void a_failing_callback_is_disabled_and_reported(void **state)
 	struct probe *probe = probe_new(&monitor, SBMON_COMM | SBMON_FAILURE, OWN_THREAD);
 
 	probe->id = assert_ok(sbmon_subscribe(probe->mon, SBMON_COMM, fail_at_once, probe));
-	assert_ok(sbmon_subscribe(probe->mon, SBMON_FAILURE, note_failure, probe));
+	assert_ok(sbmon_subscribe(probe->mon, SBMON_FAILURE, keep_failure, probe));
 	assert_ok(sbmon_start(probe->mon));
 	make_events(1);
 	assert_ok(sbmon_flush(probe->mon));

@@ -130,7 +130,7 @@ static void it_prints_nothing_even_when_it_fails(void **state)
 	assert_string_equal(read_file(path), "");
 }
 
-static int note_blocked(const struct sbmon_event *event, void *set)
+static int keep_blocked(const struct sbmon_event *event, void *set)
 {
 	return -pthread_sigmask(SIG_BLOCK, NULL, set);
 }
@@ -143,7 +143,7 @@ static void signals_stay_the_programs_own(void **state)
 
 	for (int i = 1; i <= SIGSYS; i++)
 		sigaction(i, NULL, &before[i]);
-	assert_ok(sbmon_subscribe(monitor->mon, SBMON_BEGIN, note_blocked, blocked));
+	assert_ok(sbmon_subscribe(monitor->mon, SBMON_BEGIN, keep_blocked, blocked));
 	assert_ok(sbmon_start(monitor->mon));
 	for (int i = 1; i <= SIGSYS; i++) {
 		sigaction(i, NULL, &after);

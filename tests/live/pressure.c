@@ -172,7 +172,7 @@ static void a_target_survives_a_loss(void **state)
 /* As under a flood, each drain leaves a record behind that is newer than itself. */
 static int leave_a_record(const struct sbmon_event *event, void *mon)
 {
-	live_note(mon, NULL, NOTE_TICK, NULL, 0);
+	live_note(mon, NULL, RECORD_TICK, NULL, 0);
 	return 0;
 }
 

@@ -354,7 +354,7 @@ static void holders_come_and_go(void **state)
 	assert_string_equal(probe->attachments, "");
 }
 
-static void more_programs_than_one_note_holds_are_all_listed(void **state)
+static void more_programs_than_one_record_holds_are_all_listed(void **state)
 {
 	struct child *child = child_start(ARGV(workload("filters"), "usage_crowd", "1200"));
 	struct probe *probe = probe_start(child_number(child));
@@ -428,7 +428,7 @@ int main(int argc, char **argv)
 		TEST(a_tail_call_names_its_map),
 		TEST(xdp_is_found_with_and_without_a_link),
 		TEST(holders_come_and_go),
-		TEST(more_programs_than_one_note_holds_are_all_listed),
+		TEST(more_programs_than_one_record_holds_are_all_listed),
 		TEST(a_replay_has_the_same_figures),
 		TEST(misuse_is_refused),
 		TEST(top_shows_all_its_tables),

@@ -49,7 +49,7 @@ struct script *script_new(bool lifecycle, const struct sbmon_target *target)
 					.sample_id_all = 1,
 					.mmap = !lifecycle };
 	struct script *script = allocate(sizeof(*script));
-	struct note_mode mode = { lifecycle ? NOTE_MODE_LIFECYCLE : 0 };
+	struct record_mode mode = { lifecycle ? MODE_LIFECYCLE : 0 };
 	struct evsel *evsel;
 
 	script->events = open_memstream(&script->text, &script->size);
@@ -62,7 +62,7 @@ struct script *script_new(bool lifecycle, const struct sbmon_target *target)
 	assert_ok(evsels_add(&script->state.evsels, &attr, sizeof(attr), &evsel));
 	if (target)
 		assert_ok(target_parse(&script->state.target, target));
-	play_note(script, NOTE_MODE, &mode, sizeof(mode));
+	play_sbmon_record(script, RECORD_MODE, &mode, sizeof(mode));
 	return script;
 }
 
@@ -99,14 +99,14 @@ void play_record(struct script *script, uint32_t type, uint16_t misc, const void
 	apply(script, header);
 }
 
-void play_note(struct script *script, uint32_t kind, const void *body, size_t size)
+void play_sbmon_record(struct script *script, uint32_t kind, const void *body, size_t size)
 {
 	uint64_t words[128] = {};
-	struct note *note = (void *)words;
+	struct record_header *note = (void *)words;
 	struct stamp *stamp = &script->stamp;
 
-	*note = (struct note){ { RECORD_NOTE, 0, sizeof(*note) + ALIGN8(size) },
-			       NOTE_MAGIC,
+	*note = (struct record_header){ { PERF_RECORD_SBMON, 0, sizeof(*note) + ALIGN8(size) },
+			       RECORD_MAGIC,
 			       kind,
 			       stamp->pid,
 			       stamp->tid,
@@ -139,16 +139,16 @@ void play_exit(struct script *script, int32_t pid, int32_t tid)
 	play_record(script, PERF_RECORD_EXIT, 0, &body, sizeof(body), NULL);
 }
 
-void play_exec_note(struct script *script, int32_t pid, const char *path)
+void play_exec_record(struct script *script, int32_t pid, const char *path)
 {
 	script->stamp.pid = script->stamp.tid = pid;
-	play_note(script, NOTE_EXEC, path, strlen(path) + 1);
+	play_sbmon_record(script, RECORD_EXEC, path, strlen(path) + 1);
 }
 
 void play_status(struct script *script, int32_t pid, int status)
 {
 	script->stamp.pid = script->stamp.tid = pid;
-	play_note(script, NOTE_STATUS, &status, sizeof(status));
+	play_sbmon_record(script, RECORD_STATUS, &status, sizeof(status));
 }
 
 void play_cgroup(struct script *script, uint64_t id, const char *path)
@@ -158,11 +158,11 @@ void play_cgroup(struct script *script, uint64_t id, const char *path)
 
 void play_move(struct script *script, int32_t pid, uint64_t id)
 {
-	struct note_cgroup_move move = {
-		.id = id, .pid = pid, .tid = pid, .flags = NOTE_MOVE_PROCESS
+	struct record_cgroup_move move = {
+		.id = id, .pid = pid, .tid = pid, .flags = MOVE_PROCESS
 	};
 
-	play_note(script, NOTE_CGROUP_MOVE, &move, sizeof(move));
+	play_sbmon_record(script, RECORD_CGROUP_MOVE, &move, sizeof(move));
 }
 
 void play_prog(struct script *script, uint32_t id, const char *name, bool load)
@@ -183,7 +183,7 @@ void play_prog(struct script *script, uint32_t id, const char *name, bool load)
 void play_scan_begin(struct script *script)
 {
 	script->stamp.cpu = CPU_SCANNED;
-	play_note(script, NOTE_SCAN_BEGIN, "", 0);
+	play_sbmon_record(script, RECORD_SCAN_BEGIN, "", 0);
 }
 
 void play_scan_passed(struct script *script)
@@ -193,9 +193,9 @@ void play_scan_passed(struct script *script)
 
 void play_scan_end(struct script *script)
 {
-	struct note_scan_end end = {};
+	struct record_scan_end end = {};
 
-	play_note(script, NOTE_SCAN_END, &end, sizeof(end));
+	play_sbmon_record(script, RECORD_SCAN_END, &end, sizeof(end));
 	play_scan_passed(script);
 }
 

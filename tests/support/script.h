@@ -16,7 +16,7 @@ struct script {
 	size_t size;
 };
 
-/* With @lifecycle, the notes of the BPF programs are to be played too. */
+/* With @lifecycle, the records of the BPF programs are to be played too. */
 struct script *script_new(bool lifecycle, const struct sbmon_target *target);
 
 /* The events since the last call, such as "fork 2/2, exit 2/2 last 0". */
@@ -24,12 +24,12 @@ char *script_events(struct script *script);
 
 void play_record(struct script *script, uint32_t type, uint16_t misc, const void *body, size_t size,
 		 const char *name);
-void play_note(struct script *script, uint32_t kind, const void *body, size_t size);
+void play_sbmon_record(struct script *script, uint32_t kind, const void *body, size_t size);
 
 void play_fork(struct script *script, int32_t ppid, int32_t pid, int32_t tid);
 void play_comm(struct script *script, int32_t pid, int32_t tid, const char *comm, bool exec);
 void play_exit(struct script *script, int32_t pid, int32_t tid);
-void play_exec_note(struct script *script, int32_t pid, const char *path);
+void play_exec_record(struct script *script, int32_t pid, const char *path);
 void play_status(struct script *script, int32_t pid, int status);
 void play_cgroup(struct script *script, uint64_t id, const char *path);
 void play_move(struct script *script, int32_t pid, uint64_t id);

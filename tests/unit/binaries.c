@@ -110,7 +110,7 @@ static void damaged_binaries_do_no_harm(void **state)
 	struct stat status;
 
 	assert_sys(fstat(to, &status));
-	binary = binaries_get(&binaries, &(struct note_binary){ .inode = status.st_ino }, path);
+	binary = binaries_get(&binaries, &(struct record_binary){ .inode = status.st_ino }, path);
 	for (int round = 0; round < 400; round++) {
 		assert_int_equal(pwrite(to, bytes, size, 0), size);
 		for (int i = 0; i < round % 20; i++)
@@ -152,7 +152,7 @@ static struct copy *sparse_copy(const char *name)
 	assert_int_equal(elf_file_open(&copy->file, AT_FDCWD, path), 0);
 	copy->binaries.search.proc_fd = -1;
 	copy->mapping.binary = binaries_get(
-		&copy->binaries, &(struct note_binary){ .inode = copy->file.status.st_ino }, path);
+		&copy->binaries, &(struct record_binary){ .inode = copy->file.status.st_ino }, path);
 	defer(release_copy, copy);
 	return copy;
 }

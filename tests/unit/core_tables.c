@@ -44,7 +44,7 @@ static void second_thread_takes_the_leaders_place(void **state)
 
 	play_exit(script, 2, 2);
 	play_comm(script, 2, 2, "new", true);
-	play_exec_note(script, 2, "/new");
+	play_exec_record(script, 2, "/new");
 	assert_events(script, "exec 2/2 /new from 3");
 	assert_null(tasks_find(&script->state.tasks, 3));
 	assert_int_equal(tasks_find(&script->state.tasks, 2)->public.root, 3);
@@ -57,7 +57,7 @@ static void set_uid_exec_is_no_exit(void **state)
 
 	play_comm(with, 1, 1, "su", true);
 	play_exit(with, 1, 1);
-	play_exec_note(with, 1, "/su");
+	play_exec_record(with, 1, "/su");
 	play_exit(with, 1, 1);
 	play_status(with, 1, 0);
 	assert_events(with, "exec 1/1 /su from 1, exit 1/1 last 0");
@@ -99,10 +99,10 @@ static void first_scan_hides_what_happens_during_it(void **state)
 static void nothing_happens_before_the_first_scan(void **state)
 {
 	struct script *script = script_new(true, NULL);
-	struct note_begin begin = { .version = NOTE_FORMAT_VERSION };
+	struct record_begin begin = { .version = DUMP_FORMAT_VERSION };
 
 	script->state.begun = false;
-	play_note(script, NOTE_BEGIN, &begin, sizeof(begin));
+	play_sbmon_record(script, RECORD_BEGIN, &begin, sizeof(begin));
 	play_fork(script, 1, 2, 2);
 	play_scan_begin(script);
 	play_scan_passed(script);
@@ -228,7 +228,7 @@ static void step(struct world *world)
 		play_comm(world->script, pid, pid, "x", true);
 		if (random() & 1)
 			play_exit(world->script, pid, pid);
-		play_exec_note(world->script, pid, "/x");
+		play_exec_record(world->script, pid, "/x");
 	}
 }
 

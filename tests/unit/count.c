@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The counter state and stat's lines, fed with notes as a replay would be. */
+/* The counter state and stat's lines, fed with records as a replay would be. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,12 +50,12 @@ static void release(void *context)
 }
 
 /* The copy has no bytes to spare, so a sanitizer sees any read beyond it. */
-static int apply(struct rig *rig, uint32_t type, uint32_t note, const void *body, size_t size)
+static int apply(struct rig *rig, uint32_t type, uint32_t kind, const void *body, size_t size)
 {
 	struct perf_event_header header = { .type = type };
 	void *copy = memcpy(malloc(size ?: 1), body, size);
 	struct record record = { .header = &header,
-				 .note = note,
+				 .kind = kind,
 				 .time = ++rig->time,
 				 .cpu = -1,
 				 .body = copy,
@@ -66,7 +66,7 @@ static int apply(struct rig *rig, uint32_t type, uint32_t note, const void *body
 	return result;
 }
 
-#define note(rig, kind, ...) apply(rig, RECORD_NOTE, kind, &(__VA_ARGS__), sizeof(__VA_ARGS__))
+#define play(rig, kind, ...) apply(rig, PERF_RECORD_SBMON, kind, &(__VA_ARGS__), sizeof(__VA_ARGS__))
 
 struct setup {
 	uint32_t rows, flags, nr_events, nr_pmu_events;
@@ -92,17 +92,17 @@ static struct rig *rig_counting(uint32_t rows, uint32_t flags)
 {
 	struct rig *rig = rig_new();
 
-	assert_ok(note(rig, NOTE_COUNT_SETUP,
+	assert_ok(play(rig, RECORD_COUNT_SETUP,
 		       (struct setup){ rows, flags, 3, NR_PMU_EVENTS,
 				       "'it'\0b.*,a\0"
 				       "0,2" }));
-	assert_ok(note(
-		rig, NOTE_COUNT_EVENT,
+	assert_ok(play(
+		rig, RECORD_COUNT_EVENT,
 		(struct event){ 1e-6, SOURCE_TIME, 0, SBMON_MEANS_CPU_TIME, "task-clock\0msec" }));
-	assert_ok(note(rig, NOTE_COUNT_EVENT,
+	assert_ok(play(rig, RECORD_COUNT_EVENT,
 		       (struct event){ 1, SOURCE_PMU, 0, SBMON_MEANS_CYCLES, "cycles" }));
 	assert_ok(
-		note(rig, NOTE_COUNT_EVENT,
+		play(rig, RECORD_COUNT_EVENT,
 		     (struct event){ 1, SOURCE_PMU, 1, SBMON_MEANS_INSTRUCTIONS, "instructions" }));
 	return rig;
 }
@@ -120,15 +120,15 @@ static void make_cgroup(struct rig *rig, uint64_t id, const char *path)
 
 static void charge_time(struct rig *rig, uint64_t cgroup, uint16_t cpu, uint64_t time)
 {
-	assert_ok(note(rig, NOTE_COUNT_CHARGES,
+	assert_ok(play(rig, RECORD_COUNT_CHARGES,
 		       (struct charge){ { .cgroup = cgroup, .cpu = cpu }, { time } }));
 }
 
 static void cut(struct rig *rig, uint64_t flags)
 {
-	struct note_count_cut body = { ++rig->time, 0, -1, -1, CUT_READING | flags };
+	struct record_count_cut body = { ++rig->time, 0, -1, -1, CUT_READING | flags };
 
-	assert_ok(note(rig, NOTE_COUNT_CUT, body));
+	assert_ok(play(rig, RECORD_COUNT_CUT, body));
 }
 
 static uint64_t time_of(struct rig *rig, const char *path)
@@ -154,7 +154,7 @@ static void multiplexed_counts_are_scaled(void **state)
 	struct rig *rig = rig_counting(SBMON_ROW_TOTAL, 0);
 
 	/* cycles had a counter for a quarter of the time, and instructions for half. */
-	assert_ok(note(rig, NOTE_COUNT_CHARGES,
+	assert_ok(play(rig, RECORD_COUNT_CHARGES,
 		       (struct charge){ {},
 					{ SECOND, 0, 0, 0, 500000000, SECOND, SECOND / 4,
 					  1500000000, SECOND, SECOND / 2 } }));
@@ -184,13 +184,13 @@ static void ratios_pair_like_with_like(void **state)
 	};
 	struct rig *rig = rig_new();
 
-	assert_ok(note(rig, NOTE_COUNT_SETUP,
+	assert_ok(play(rig, RECORD_COUNT_SETUP,
 		       (struct setup){ SBMON_ROW_TOTAL, 0, 5, NR_PMU_EVENTS,
 				       "\0\0"
 				       "0" }));
 	for (size_t i = 0; i < 5; i++)
-		assert_ok(note(rig, NOTE_COUNT_EVENT, events[i]));
-	assert_ok(note(rig, NOTE_COUNT_CHARGES, (struct charge){ {}, { 1, 10, 1000, 30 } }));
+		assert_ok(play(rig, RECORD_COUNT_EVENT, events[i]));
+	assert_ok(play(rig, RECORD_COUNT_CHARGES, (struct charge){ {}, { 1, 10, 1000, 30 } }));
 	cut(rig, CUT_LAST);
 	assert_contains(printed(&rig->sheet, &stat_csv),
 			"instructions:k,1,100.00,3.00,insn per cycle\n");
@@ -201,7 +201,7 @@ static void event_without_a_turn_is_not_counted(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_TOTAL, 0);
 
-	assert_ok(note(rig, NOTE_COUNT_CHARGES,
+	assert_ok(play(rig, RECORD_COUNT_CHARGES,
 		       (struct charge){ {}, { SECOND, 0, 0, 0, 0, SECOND, 0 } }));
 	cut(rig, CUT_LAST);
 	assert_contains(printed(&rig->sheet, &stat_csv), "\n<not counted>,,cycles,0,0.00,,\n");
@@ -254,12 +254,12 @@ static void cgroups_include_descendants_and_split_by_cpu(void **state)
 static void removed_cgroup_takes_its_last_charges(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
-	struct note_count_cut before_removal = { .flags = CUT_READING };
+	struct record_count_cut before_removal = { .flags = CUT_READING };
 
 	make_cgroup(rig, 2, "/a");
 	before_removal.time = rig->time;
-	assert_ok(note(rig, NOTE_CGROUP_REMOVE, (struct note_cgroup_remove){ 2 }));
-	assert_ok(note(rig, NOTE_COUNT_CUT, before_removal));
+	assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ 2 }));
+	assert_ok(play(rig, RECORD_COUNT_CUT, before_removal));
 	assert_false(rig->meter.rows->row.ended);
 	charge_time(rig, 2, 0, 7);
 	cut(rig, 0);
@@ -278,7 +278,7 @@ static void charges_wait_for_the_scan_after_a_loss(void **state)
 	charge_time(rig, 9, 0, 7);
 	cut(rig, 0);
 	make_cgroup(rig, 9, "/a");
-	assert_ok(note(rig, NOTE_SCAN_END, (struct note_scan_end){}));
+	assert_ok(play(rig, RECORD_SCAN_END, (struct record_scan_end){}));
 	cut(rig, 0);
 	assert_int_equal(time_of(rig, "/a"), 7);
 }
@@ -294,19 +294,19 @@ static void charges_do_not_wait_for_ever(void **state)
 		charges[i] = (struct charge){ { .cgroup = 9 }, { 1 } };
 	assert_ok(apply(rig, PERF_RECORD_LOST, 0, &lost, sizeof(lost)));
 	for (int i = 0; i < 3000; i++)
-		assert_ok(note(rig, NOTE_COUNT_CHARGES, charges));
+		assert_ok(play(rig, RECORD_COUNT_CHARGES, charges));
 	assert_in_range(heap_in_use(), 0, before + (100 << 20));
 }
 
 static void rows_are_forgotten_without_a_subscriber(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
-	const struct counts *counts = rig->state.builtins[NOTE_FAMILY_COUNT].self;
+	const struct counts *counts = rig->state.builtins[RECORD_FAMILY_COUNT].self;
 
 	rig->state.sink_mask = 0;
 	for (uint64_t id = 1; id <= 100; id++) {
 		make_cgroup(rig, id, format("/b%lu", id));
-		assert_ok(note(rig, NOTE_CGROUP_REMOVE, (struct note_cgroup_remove){ id }));
+		assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ id }));
 		cut(rig, 0);
 		assert_in_range(counts->accounts.nr_rows, 0, 2);
 	}
@@ -322,7 +322,7 @@ static void memory_stays_flat_as_cgroups_come_and_go(void **state)
 
 		snprintf(path, sizeof(path), "/b%lu", id);
 		make_cgroup(rig, id, path);
-		assert_ok(note(rig, NOTE_CGROUP_REMOVE, (struct note_cgroup_remove){ id }));
+		assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ id }));
 		charge_time(rig, id, 0, id);
 		rig->time += SECOND / 10;
 		cut(rig, 0);
@@ -333,48 +333,48 @@ static void memory_stays_flat_as_cgroups_come_and_go(void **state)
 	assert_true(heap_in_use() < before + 4096);
 }
 
-static void malformed_notes_are_refused(void **state)
+static void malformed_records_are_refused(void **state)
 {
 	struct rig *whole = rig_counting(SBMON_ROW_TOTAL, 0), *half = rig_new();
 	struct setup setup = { SBMON_ROW_TOTAL, 0, 1, 1,
 			       "\0\0"
 			       "0" };
 
-	assert_int_equal(note(rig_new(), NOTE_COUNT_CHARGES, (struct charge){}), -EBADMSG);
-	assert_int_equal(note(rig_new(), NOTE_COUNT_CUT, (struct note_count_cut){}), -EBADMSG);
-	assert_int_equal(note(rig_new(), NOTE_COUNT_EVENT, (struct event){}), -EBADMSG);
-	assert_int_equal(note(rig_new(), NOTE_COUNT_SETUP, (struct setup){ 1, 0, 1, 0, "" }),
+	assert_int_equal(play(rig_new(), RECORD_COUNT_CHARGES, (struct charge){}), -EBADMSG);
+	assert_int_equal(play(rig_new(), RECORD_COUNT_CUT, (struct record_count_cut){}), -EBADMSG);
+	assert_int_equal(play(rig_new(), RECORD_COUNT_EVENT, (struct event){}), -EBADMSG);
+	assert_int_equal(play(rig_new(), RECORD_COUNT_SETUP, (struct setup){ 1, 0, 1, 0, "" }),
 			 -EBADMSG);
-	assert_int_equal(note(rig_new(), NOTE_COUNT_SETUP,
+	assert_int_equal(play(rig_new(), RECORD_COUNT_SETUP,
 			      (struct setup){ 1, 0, 257, 0,
 					      "\0\0"
 					      "0" }),
 			 -EBADMSG);
-	assert_int_equal(note(rig_new(), NOTE_COUNT_SETUP,
+	assert_int_equal(play(rig_new(), RECORD_COUNT_SETUP,
 			      (struct setup){ 1, 0, 1, 33,
 					      "\0\0"
 					      "0" }),
 			 -EBADMSG);
 	for (size_t size = 0; size < offsetof(struct setup, strings) + 4; size++)
-		assert_int_equal(apply(rig_new(), RECORD_NOTE, NOTE_COUNT_SETUP, &setup, size),
+		assert_int_equal(apply(rig_new(), PERF_RECORD_SBMON, RECORD_COUNT_SETUP, &setup, size),
 				 -EBADMSG);
 
-	assert_ok(note(half, NOTE_COUNT_SETUP, setup));
-	assert_int_equal(note(half, NOTE_COUNT_EVENT, (struct event){ 1, SOURCE_PMU, 1, 0, "" }),
+	assert_ok(play(half, RECORD_COUNT_SETUP, setup));
+	assert_int_equal(play(half, RECORD_COUNT_EVENT, (struct event){ 1, SOURCE_PMU, 1, 0, "" }),
 			 -EBADMSG);
 	assert_int_equal(
-		note(half, NOTE_COUNT_EVENT, (struct event){ 1, SOURCE_PMU + 1, 0, 0, "" }),
+		play(half, RECORD_COUNT_EVENT, (struct event){ 1, SOURCE_PMU + 1, 0, 0, "" }),
 		-EBADMSG);
 	assert_int_equal(
-		note(half, NOTE_COUNT_EVENT, (struct event){ __builtin_nan(""), 0, 0, 0, "" }),
+		play(half, RECORD_COUNT_EVENT, (struct event){ __builtin_nan(""), 0, 0, 0, "" }),
 		-EBADMSG);
-	assert_int_equal(note(whole, NOTE_COUNT_SETUP, setup), -EBADMSG);
-	assert_int_equal(note(whole, NOTE_COUNT_EVENT, (struct event){}), -EBADMSG);
-	assert_int_equal(note(whole, NOTE_COUNT_CHARGES, (struct count_owner){}), -EBADMSG);
-	assert_int_equal(note(whole, NOTE_COUNT_CUT, (struct count_owner){}), -EBADMSG);
+	assert_int_equal(play(whole, RECORD_COUNT_SETUP, setup), -EBADMSG);
+	assert_int_equal(play(whole, RECORD_COUNT_EVENT, (struct event){}), -EBADMSG);
+	assert_int_equal(play(whole, RECORD_COUNT_CHARGES, (struct count_owner){}), -EBADMSG);
+	assert_int_equal(play(whole, RECORD_COUNT_CUT, (struct count_owner){}), -EBADMSG);
 	cut(whole, CUT_LAST);
 	assert_int_equal(
-		note(whole, NOTE_COUNT_CUT, (struct note_count_cut){ .flags = CUT_READING }),
+		play(whole, RECORD_COUNT_CUT, (struct record_count_cut){ .flags = CUT_READING }),
 		-EBADMSG);
 }
 
@@ -391,7 +391,7 @@ int main(int argc, char **argv)
 		TEST(charges_do_not_wait_for_ever),
 		TEST(rows_are_forgotten_without_a_subscriber),
 		TEST(memory_stays_flat_as_cgroups_come_and_go),
-		TEST(malformed_notes_are_refused),
+		TEST(malformed_records_are_refused),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -31,7 +31,7 @@ struct scene {
 static int map_object(struct dl_phdr_info *object, size_t size, void *context)
 {
 	char *path = realpath(*object->dlpi_name ? object->dlpi_name : "/proc/self/exe", NULL);
-	struct note_binary key = { .kind = BINARY_FILE };
+	struct record_binary key = { .kind = BINARY_FILE };
 	struct scene *scene = context;
 	struct elf_file file;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The notes of BPF usage, as a file from a stranger may have them. */
+/* The records of BPF usage, as a file from a stranger may have them. */
 #include <errno.h>
 #include <sbmon/usage.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include "support/test.h"
 
 #include "state.h"
-#include "usage/notes.h"
+#include "usage/records.h"
 
 struct rig {
 	struct state state;
@@ -50,10 +50,10 @@ static struct rig *rig_new(void)
 }
 
 /* The copy has no bytes to spare, so a sanitizer sees any read beyond it. */
-static int apply(struct rig *rig, uint32_t type, uint32_t note, const void *body, size_t size)
+static int apply(struct rig *rig, uint32_t type, uint32_t kind, const void *body, size_t size)
 {
 	struct record record = { .header = &(struct perf_event_header){ .type = type },
-				 .note = note,
+				 .kind = kind,
 				 .body = memcpy(allocate(size ?: 1), body, size),
 				 .size = size };
 
@@ -67,14 +67,14 @@ static void load(struct rig *rig, uint32_t id)
 	assert_ok(apply(rig, PERF_RECORD_BPF_EVENT, 0, &body, sizeof(body)));
 }
 
-#define NOTE(rig, kind, type, ...)                                       \
-	assert_ok(apply(rig, RECORD_NOTE, kind, (type[]){ __VA_ARGS__ }, \
+#define RECORD(rig, kind, type, ...)                                       \
+	assert_ok(apply(rig, PERF_RECORD_SBMON, kind, (type[]){ __VA_ARGS__ }, \
 			sizeof((type[]){ __VA_ARGS__ })))
-#define READINGS(rig, ...) NOTE(rig, NOTE_USAGE_READINGS, struct note_usage_reading, __VA_ARGS__)
+#define READINGS(rig, ...) RECORD(rig, RECORD_USAGE_READINGS, struct record_usage_reading, __VA_ARGS__)
 
 static const char *done(struct rig *rig, uint64_t flags)
 {
-	NOTE(rig, NOTE_USAGE_DONE, struct note_usage_done, { .flags = flags });
+	RECORD(rig, RECORD_USAGE_DONE, struct record_usage_done, { .flags = flags });
 	return rig->text;
 }
 
@@ -102,32 +102,32 @@ static void ties_are_sorted_and_last_until_the_next_survey(void **state)
 
 	load(rig, 1);
 	load(rig, 2);
-	NOTE(rig, NOTE_USAGE_HOLDERS, struct note_usage_holder, { 2, 9, "nine" }, { 1, 9, "nine" },
+	RECORD(rig, RECORD_USAGE_HOLDERS, struct record_usage_holder, { 2, 9, "nine" }, { 1, 9, "nine" },
 	     { 2, 3, "0123456789abcdef" }, { 2, 9, "nine" }, { UINT32_MAX, 1, "stray" });
 	for (int i = 0; i < 2; i++)
-		assert_ok(apply(rig, RECORD_NOTE, NOTE_USAGE_ATTACHMENT, attachment,
+		assert_ok(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_ATTACHMENT, attachment,
 				sizeof(attachment)));
 	for (int i = 0; i < 2; i++) {
 		READINGS(rig, { .id = 1 }, { .id = 2 });
-		assert_string_equal(done(rig, i ? 0 : NOTE_USAGE_SURVEYED),
+		assert_string_equal(done(rig, i ? 0 : RECORD_USAGE_SURVEYED),
 				    "1+0,nine;2+0,0123456789abcde,nine,eth0;");
 	}
 	READINGS(rig, { .id = 1 }, { .id = 2 });
-	assert_string_equal(done(rig, NOTE_USAGE_SURVEYED), "1+0;2+0;");
+	assert_string_equal(done(rig, RECORD_USAGE_SURVEYED), "1+0;2+0;");
 }
 
-static void notes_that_are_cut_short_are_refused(void **state)
+static void records_that_are_cut_short_are_refused(void **state)
 {
 	static const char attachment[] = "\2\0\0\0xdp\0eth0";
 	static const char zeros[64];
 	struct rig *rig = rig_new();
 
 	for (size_t size = 0; size < sizeof(attachment); size++)
-		assert_int_equal(apply(rig, RECORD_NOTE, NOTE_USAGE_ATTACHMENT, attachment, size),
+		assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_ATTACHMENT, attachment, size),
 				 -EBADMSG);
-	assert_int_equal(apply(rig, RECORD_NOTE, NOTE_USAGE_READINGS, zeros, 33), -EBADMSG);
-	assert_int_equal(apply(rig, RECORD_NOTE, NOTE_USAGE_HOLDERS, zeros, 23), -EBADMSG);
-	assert_int_equal(apply(rig, RECORD_NOTE, NOTE_USAGE_DONE, zeros, 16), -EBADMSG);
+	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_READINGS, zeros, 33), -EBADMSG);
+	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_HOLDERS, zeros, 23), -EBADMSG);
+	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_DONE, zeros, 16), -EBADMSG);
 }
 
 int main(int argc, char **argv)
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		TEST(runs_are_what_came_since_the_last_reading),
 		TEST(ties_are_sorted_and_last_until_the_next_survey),
-		TEST(notes_that_are_cut_short_are_refused),
+		TEST(records_that_are_cut_short_are_refused),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

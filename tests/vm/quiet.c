@@ -9,7 +9,7 @@
 #include "support/process.h"
 #include "support/test.h"
 
-static int note_thread(const struct sbmon_event *event, void *tid)
+static int keep_thread(const struct sbmon_event *event, void *tid)
 {
 	*(pid_t *)tid = gettid();
 	return 0;
@@ -44,7 +44,7 @@ static void the_thread_stays_idle_after_one_of_its_tasks_exits(void **state)
 	for (int i = 0; i < 4; i++)
 		tids = format("%s%ld,", tids, child_number(child));
 	monitor = monitor_new(SBMON_TASK_EVENTS, NULL, TARGET(.tids = tids));
-	assert_ok(sbmon_subscribe(monitor->mon, SBMON_BEGIN, note_thread, sideband));
+	assert_ok(sbmon_subscribe(monitor->mon, SBMON_BEGIN, keep_thread, sideband));
 	assert_ok(sbmon_start(monitor->mon));
 	child_go(child);
 	wait_until(count_seen(monitor, .kind = SBMON_EXIT));

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "count/notes.h"
+#include "count/records.h"
 #include "perfdata/format.h"
 
 #define BLOCK_SIZE (16 << 20)
@@ -31,11 +31,11 @@ static void put_stamped(uint32_t type, const void *body, size_t size)
 	put(type, body, size, &stamp, sizeof(stamp));
 }
 
-static void put_note(uint32_t kind, const void *body, size_t size)
+static void put_sbmon_record(uint32_t kind, const void *body, size_t size)
 {
-	struct note note = { .magic = NOTE_MAGIC, .kind = kind, .time = ++now, .size = size };
+	struct record_header note = { .magic = RECORD_MAGIC, .kind = kind, .time = ++now, .size = size };
 
-	put(RECORD_NOTE, &note.magic, sizeof(note) - sizeof(note.header), body, size);
+	put(PERF_RECORD_SBMON, &note.magic, sizeof(note) - sizeof(note.header), body, size);
 }
 
 static void put_event(size_t nr_ids)
@@ -47,7 +47,7 @@ static void put_event(size_t nr_ids)
 
 	for (size_t i = 0; i < nr_ids; i++)
 		ids[i] = ++last_id;
-	put(RECORD_ATTR, &attr, sizeof(attr), ids, nr_ids * sizeof(*ids));
+	put(PERF_RECORD_HEADER_ATTR, &attr, sizeof(attr), ids, nr_ids * sizeof(*ids));
 }
 
 static void events(void)
@@ -77,13 +77,13 @@ static void ratio(void)
 	size = ZSTD_compress(frame, sizeof(frame), block, size, 9);
 	out = stdout;
 	for (int i = 0; i < 1024; i++)
-		put(RECORD_COMPRESSED, frame, size, "", 0);
+		put(PERF_RECORD_COMPRESSED, frame, size, "", 0);
 }
 
 /* The header of a zstd frame that needs 2 GiB of history. */
 static void window(void)
 {
-	put(RECORD_COMPRESSED, "\x28\xb5\x2f\xfd\x00\xa8\x00\x00", 8, "", 0);
+	put(PERF_RECORD_COMPRESSED, "\x28\xb5\x2f\xfd\x00\xa8\x00\x00", 8, "", 0);
 }
 
 static void put_cgroup(uint64_t id, int depth)
@@ -111,14 +111,14 @@ static void count_cgroups(uint64_t nr_cgroups)
 		    COUNT_MAX_EVENTS,
 		    0,
 		    { 0, 0, '0', '-', '8', '1', '9', '1' } };
-	static const struct note_count_event event = { .source = SOURCE_TIME };
+	static const struct record_count_event event = { .source = SOURCE_TIME };
 
-	put_note(NOTE_BEGIN, &(uint32_t[4]){ NOTE_FORMAT_VERSION }, sizeof(uint32_t[4]));
-	put_note(NOTE_COUNT_SETUP, &setup, sizeof(setup));
+	put_sbmon_record(RECORD_BEGIN, &(uint32_t[4]){ DUMP_FORMAT_VERSION }, sizeof(uint32_t[4]));
+	put_sbmon_record(RECORD_COUNT_SETUP, &setup, sizeof(setup));
 	for (int i = 0; i < COUNT_MAX_EVENTS; i++)
-		put_note(NOTE_COUNT_EVENT, &event, sizeof(event));
-	put_note(NOTE_SCAN_BEGIN, "", 0);
-	put_note(NOTE_SCAN_END, &(struct note_scan_end){}, sizeof(struct note_scan_end));
+		put_sbmon_record(RECORD_COUNT_EVENT, &event, sizeof(event));
+	put_sbmon_record(RECORD_SCAN_BEGIN, "", 0);
+	put_sbmon_record(RECORD_SCAN_END, &(struct record_scan_end){}, sizeof(struct record_scan_end));
 	for (uint64_t id = 1; id <= nr_cgroups; id++)
 		put_cgroup(id, 1);
 }
@@ -130,11 +130,11 @@ static void rows(void)
 
 static void readings(void)
 {
-	struct note_count_cut cut = { .flags = CUT_READING };
+	struct record_count_cut cut = { .flags = CUT_READING };
 
 	count_cgroups(1);
 	for (int i = 0; i < 100000; i++)
-		put_note(NOTE_COUNT_CUT, &cut, sizeof(cut));
+		put_sbmon_record(RECORD_COUNT_CUT, &cut, sizeof(cut));
 }
 
 static void nesting(void)

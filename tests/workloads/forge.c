@@ -17,8 +17,8 @@
 #include <string.h>
 
 enum {
-	RECORD_ATTR = 64,
-	RECORD_EVENT_UPDATE = 78,
+	PERF_RECORD_HEADER_ATTR = 64,
+	PERF_RECORD_EVENT_UPDATE = 78,
 	UPDATE_NAME = 2
 };
 
@@ -83,11 +83,11 @@ static void event(bool unused)
 	attr.freq = attr.sample_freq > 0;
 	put(&attr, sizeof(attr));
 	put_word(++events);
-	send(RECORD_ATTR, 0);
+	send(PERF_RECORD_HEADER_ATTR, 0);
 	put_word(UPDATE_NAME);
 	put_word(events);
 	put_name();
-	send(RECORD_EVENT_UPDATE, 0);
+	send(PERF_RECORD_EVENT_UPDATE, 0);
 }
 
 static void comm(bool exec)

@@ -53,7 +53,7 @@ struct out *out_open(const char *path, int fallback_fd)
 	return out;
 }
 
-static void note_failure(struct out *out)
+static void keep_failure(struct out *out)
 {
 	out->error = errno == EPIPE ? -EPIPE : -ECANCELED;
 	if (out->error != -EPIPE)
@@ -72,7 +72,7 @@ int out_flush(struct out *out)
 		else if (errno == EAGAIN) /* another holder has made it non-blocking */
 			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
-			note_failure(out);
+			keep_failure(out);
 	}
 	out->used = 0;
 	return out->error;
@@ -84,7 +84,7 @@ int out_close(struct out *out)
 
 	out_flush(out);
 	if (close(out->fd) && !out->error)
-		note_failure(out);
+		keep_failure(out);
 	error = out->error;
 	free(out);
 	return error;
@@ -170,6 +170,6 @@ void out_printf(struct out *out, const char *format, ...)
 		out_bytes(out, text, length);
 		free(text);
 	} else if (!out->error) {
-		note_failure(out);
+		keep_failure(out);
 	}
 }

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The notes of the counters. A charge is also an entry of the kernel's ledger, byte for byte. */
-#ifndef CORE_COUNT_NOTES_H
-#define CORE_COUNT_NOTES_H
+/* The records of the counters. A charge is also an entry of the kernel's ledger, byte for byte. */
+#ifndef CORE_COUNT_RECORDS_H
+#define CORE_COUNT_RECORDS_H
 
-#include "note.h"
+#include "sbmon_records.h"
 
-enum count_note_kind {
-	NOTE_COUNT_SETUP = NOTE_KIND(NOTE_FAMILY_COUNT, 1),
-	NOTE_COUNT_EVENT = NOTE_KIND(NOTE_FAMILY_COUNT, 2),
-	NOTE_COUNT_CHARGES = NOTE_KIND(NOTE_FAMILY_COUNT, 3),
-	NOTE_COUNT_CUT = NOTE_KIND(NOTE_FAMILY_COUNT, 4),
+enum count_record_kind {
+	RECORD_COUNT_SETUP = RECORD_KIND(RECORD_FAMILY_COUNT, 1),
+	RECORD_COUNT_EVENT = RECORD_KIND(RECORD_FAMILY_COUNT, 2),
+	RECORD_COUNT_CHARGES = RECORD_KIND(RECORD_FAMILY_COUNT, 3),
+	RECORD_COUNT_CUT = RECORD_KIND(RECORD_FAMILY_COUNT, 4),
 	/* No body: it only wakes the thread, because the ledger is filling up. */
-	NOTE_COUNT_CROWDED = NOTE_KIND(NOTE_FAMILY_COUNT, 5) | NOTE_PRIVATE,
+	RECORD_COUNT_CROWDED = RECORD_KIND(RECORD_FAMILY_COUNT, 5) | RECORD_PRIVATE,
 };
 
 #define COUNT_MAX_EVENTS 256
@@ -30,11 +30,11 @@ enum count_word {
 #define COUNT_WORDS(nr_pmu_events) (WORD_PMU + WORDS_PER_PMU_EVENT * (nr_pmu_events))
 #define COUNT_MAX_WORDS COUNT_WORDS(COUNT_MAX_PMU_EVENTS)
 
-/* Only in the note, beside enum sbmon_count_flag. */
+/* Only in the record, beside enum sbmon_count_flag. */
 #define COUNT_PERIODIC 0x80000000U
 
-/* The first of them all. A NOTE_COUNT_EVENT for each event follows. */
-struct note_count_setup {
+/* The first of them all. A RECORD_COUNT_EVENT for each event follows. */
+struct record_count_setup {
 	__u32 rows; /* enum sbmon_row_kind */
 	__u32 flags;
 	__u32 nr_events, nr_pmu_events;
@@ -53,7 +53,7 @@ enum count_source {
 	SOURCE_PMU,
 };
 
-struct note_count_event {
+struct record_count_event {
 	__u64 scale; /* the bits of a double */
 	__u32 source;
 	__u32 slot;	/* which of the PMU events it is */
@@ -67,7 +67,7 @@ struct note_count_event {
 #define OWNER_ODD_EPOCH 8 /* means nothing outside the kernel */
 
 /*
- * NOTE_COUNT_CHARGES is an array. An item is an owner; then its task, if the
+ * RECORD_COUNT_CHARGES is an array. An item is an owner; then its task, if the
  * run has rows of tasks; then the words. What no row tells apart is 0.
  */
 struct count_owner {
@@ -90,7 +90,7 @@ struct count_task {
 #define CUT_LAST 2
 
 /* The charges so far cover all that ran before this time. */
-struct note_count_cut {
+struct record_count_cut {
 	__u64 time;
 	__u64 began; /* when counting did */
 	__s64 user_ns, system_ns;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The notes that carry names from a recording to its readers. This is the dump format. */
-#ifndef CORE_SYMBOLS_NOTES_H
-#define CORE_SYMBOLS_NOTES_H
+/* The records that carry names from a recording to its readers. This is the dump format. */
+#ifndef CORE_SYMBOLS_RECORDS_H
+#define CORE_SYMBOLS_RECORDS_H
 
-#include "note.h"
+#include "sbmon_records.h"
 
-/* Its body is a struct note_binary, a path, and then any number of struct note_symbol. */
-#define NOTE_SYMBOLS NOTE_KIND(NOTE_FAMILY_SYMBOLS, 1)
-#define NOTE_CHANGED NOTE_KIND(NOTE_FAMILY_SYMBOLS, 2)
+/* Its body is a struct record_binary, a path, and then any number of struct record_symbol. */
+#define RECORD_SYMBOLS RECORD_KIND(RECORD_FAMILY_SYMBOLS, 1)
+#define RECORD_CHANGED RECORD_KIND(RECORD_FAMILY_SYMBOLS, 2)
 
 enum binary_kind {
 	BINARY_FILE,
@@ -18,7 +18,7 @@ enum binary_kind {
 };
 
 /* With a path, it tells one binary from all others. */
-struct note_binary {
+struct record_binary {
 	__u32 kind;
 	__u32 build_id_size;
 	__u8 build_id[20];
@@ -26,20 +26,20 @@ struct note_binary {
 	__s32 pid; /* of JIT code */
 	__u64 inode;
 	__u64 version;	  /* the inode's generation, or when the JIT's address space began */
-	__s64 changed_ns; /* from the note below; 0 without one */
+	__s64 changed_ns; /* from the record below; 0 without one */
 };
 
 /*
  * Comes just before the mapping of a file that has no build id and was written
  * during the run. Writing over a file changes nothing that the mapping tells.
  */
-struct note_changed {
+struct record_changed {
 	__u64 inode;
 	__s64 changed_ns; /* since the epoch */
 };
 
 /* Like the path, a name ends with a NUL and is filled up to a multiple of 8 bytes. */
-struct note_symbol {
+struct record_symbol {
 	__u64 start;
 	__u32 size;
 	__u32 rank;
