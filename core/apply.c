@@ -98,7 +98,7 @@ static int apply_end(struct state *state, const struct record *record)
 }
 
 /*
- * A scan takes time. Its findings are stamped with its start, so the records
+ * A scan takes time. Its findings are timestamped with its start, so the records
  * of that time come after them and correct them. At its end the tables are true.
  */
 static int apply_scan_begin(struct state *state, const struct record *record)

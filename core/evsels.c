@@ -14,8 +14,8 @@ struct evsel_id {
 	UT_hash_handle hh;
 };
 
-/* The stamp's fields take 8 bytes each. Here they are counted from its end. */
-static void locate_stamp(struct evsel *evsel)
+/* The sample id's fields take 8 bytes each. Here they are counted from its end. */
+static void locate_sample_id(struct evsel *evsel)
 {
 	uint64_t fields = evsel->attr.sample_id_all ? evsel->attr.sample_type : 0;
 	uint8_t at = 0;
@@ -35,7 +35,7 @@ static void locate_stamp(struct evsel *evsel)
 		evsel->time_at = at += 8;
 	if (fields & PERF_SAMPLE_TID)
 		evsel->tid_at = at += 8;
-	evsel->stamp_size = at;
+	evsel->sample_id_size = at;
 }
 
 /* For a file that does not name its events. */
@@ -64,7 +64,7 @@ int evsels_add(struct evsels *evsels, const void *attr, size_t attr_size, struct
 	evsel->attr.size = sizeof(evsel->attr);
 	evsel->public.attr = &evsel->attr;
 	evsel->index = evsels->count;
-	locate_stamp(evsel);
+	locate_sample_id(evsel);
 	if (name_by_number(evsel)) {
 		free(evsel);
 		return -ENOMEM;

@@ -14,7 +14,7 @@ struct evsel {
 	uint32_t index;
 	bool synthetic; /* sbmon writes its samples, and the kernel never sees it */
 	/* Bytes from the end of a record that is not a sample; 0 if it lacks the field. */
-	uint8_t stamp_size, tid_at, time_at, cpu_at, id_at;
+	uint8_t sample_id_size, tid_at, time_at, cpu_at, id_at;
 };
 
 struct evsel_id;

@@ -142,7 +142,7 @@ static const struct evsel *find_evsel(const struct evsels *evsels, const struct 
 	return (word < count ? evsels_find(evsels, words[word]) : NULL) ?: first;
 }
 
-static int decode_sample_stamp(struct record *record)
+static int decode_sample_head(struct record *record)
 {
 	uint64_t fields = record->evsel->attr.sample_type;
 	const uint64_t *words = record->body;
@@ -162,14 +162,14 @@ static int decode_sample_stamp(struct record *record)
 	return 0;
 }
 
-static int decode_stamp(const struct evsels *evsels, struct record *record)
+static int decode_sample_id(const struct evsels *evsels, struct record *record)
 {
 	const char *end = (const char *)record->body + record->size;
 	const struct evsel *evsel = record->evsel;
 
-	if (record->size < (size_t)evsel->stamp_size + min_sizes[record->header->type])
+	if (record->size < (size_t)evsel->sample_id_size + min_sizes[record->header->type])
 		return record_malformed(record);
-	record->size -= evsel->stamp_size;
+	record->size -= evsel->sample_id_size;
 
 	if (evsel->tid_at) {
 		memcpy(&record->pid, end - evsel->tid_at, sizeof(record->pid));
@@ -204,8 +204,8 @@ int record_decode(const struct evsels *evsels, const struct perf_event_header *h
 
 	record->evsel = find_evsel(evsels, record);
 	if (header->type == PERF_RECORD_SAMPLE)
-		return decode_sample_stamp(record);
-	return decode_stamp(evsels, record);
+		return decode_sample_head(record);
+	return decode_sample_id(evsels, record);
 }
 
 int record_decode_mmap(const struct record *record, struct sbmon_mmap *mmap)

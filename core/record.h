@@ -35,7 +35,7 @@ enum {
 #define CPU_SCANNED (-1)
 
 /* Who, when and where. In this order it ends each live record but samples and records. */
-struct stamp {
+struct sample_id {
 	int32_t pid, tid;
 	uint64_t time;
 	int32_t cpu;
@@ -122,7 +122,7 @@ struct record {
 	uint64_t time;		   /* 0 if absent */
 	bool scanned;		   /* it tells what already existed */
 	const void *body;	   /* aligned to 8 bytes */
-	size_t size;		   /* of the body, without the stamp */
+	size_t size;		   /* of the body, without the sample id */
 };
 
 /* Fails with -EBADMSG if the record is too short for its type. */

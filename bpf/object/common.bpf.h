@@ -25,7 +25,7 @@ static __always_inline void count_loss(enum sbmon_loss cause)
 	__sync_fetch_and_add(&losses[cause], 1);
 }
 
-/* Writes a record whose body of @size bytes follows @prefix. It is stamped with the current task. */
+/* Writes a record whose body of @size bytes follows @prefix. It is timestamped with the current task. */
 static __always_inline long write_record(void *ctx, struct record_prefix *prefix, __u32 kind,
 				       __u64 size)
 {

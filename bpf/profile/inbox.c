@@ -32,7 +32,7 @@ static int on_message(void *context, void *message, size_t size)
 	struct inbox *inbox = &profiler->inbox;
 	size_t kept = size_to_keep(inbox, message, size);
 	struct letter *letter = malloc(sizeof(*letter) + kept);
-	struct stamp stamp = { .time = ((struct message *)message)->time, .cpu = -1 };
+	struct sample_id sample_id = { .time = ((struct message *)message)->time, .cpu = -1 };
 
 	if (!letter) {
 		live_note_loss(profiler->mon, SBMON_LOSS_MEMORY, 1);
@@ -46,7 +46,7 @@ static int on_message(void *context, void *message, size_t size)
 	letter->size = kept;
 	inbox->held += kept;
 	DL_APPEND(inbox->letters, letter);
-	live_note(profiler->mon, &stamp, RECORD_LETTER, &letter, sizeof(void *));
+	live_note(profiler->mon, &sample_id, RECORD_LETTER, &letter, sizeof(void *));
 
 	/* libbpf would go on for as long as the programs keep up with it. */
 	if (size >= inbox->budget)
@@ -98,7 +98,7 @@ int inbox_deliver(struct sbmon *mon, void *self, const struct record *record)
 	if (record->kind != RECORD_LETTER)
 		return 0;
 	letter = *(struct letter *const *)record->body;
-	/* One that was stamped before a drain, and written after it, must not turn time back. */
+	/* One that was timestamped before a drain, and written after it, must not turn time back. */
 	if (letter->head.time < handle_state(mon)->now)
 		letter->head.time = handle_state(mon)->now;
 	error = open_letter(profiler, letter);

@@ -111,10 +111,10 @@ void samples_name_marks(struct sbmon *mon)
 {
 	struct body_ksymbol symbol = { SBMON_FRAME_CUT, FRAME_MARK_SIZE,
 				       PERF_RECORD_KSYMBOL_TYPE_OOL, 0 };
-	struct stamp stamp = { .time = live_now(mon), .cpu = CPU_SCANNED };
+	struct sample_id sample_id = { .time = live_now(mon), .cpu = CPU_SCANNED };
 
 	for (; frame_mark(symbol.address); symbol.address += FRAME_MARK_SIZE)
-		live_emit(mon, &stamp, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol),
+		live_emit(mon, &sample_id, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol),
 			  frame_mark(symbol.address));
 }
 
@@ -226,7 +226,7 @@ static int restore_name(struct profiler *profiler, const struct times_message *m
 		struct perf_event_header header;
 		int32_t pid, tid;
 		char comm[SBMON_COMM_SIZE];
-		struct stamp stamp;
+		struct sample_id sample_id;
 	} record = { { PERF_RECORD_COMM, 0, sizeof(record) },
 		     head->pid,
 		     head->tid,

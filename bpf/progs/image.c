@@ -42,7 +42,7 @@ static const struct array {
 
 #define FIELD(type, info, offset) (*(type *)((char *)(info) + (offset)))
 
-static void emit_entry(struct sbmon *mon, const struct stamp *stamp, enum feature_bit feature,
+static void emit_entry(struct sbmon *mon, const struct sample_id *sample_id, enum feature_bit feature,
 		       const void *entry, size_t total)
 {
 	union {
@@ -54,7 +54,7 @@ static void emit_entry(struct sbmon *mon, const struct stamp *stamp, enum featur
 		size = total - offset < PIECE_SIZE ? total - offset : PIECE_SIZE;
 		body.piece = (struct record_feature){ feature, offset, total };
 		memcpy(body.room + sizeof(body.piece), (const char *)entry + offset, size);
-		live_note(mon, stamp, RECORD_FEATURE, &body, sizeof(body.piece) + size);
+		live_note(mon, sample_id, RECORD_FEATURE, &body, sizeof(body.piece) + size);
 	}
 }
 
@@ -84,7 +84,7 @@ static size_t lay_out(struct bpf_prog_info *request, const struct bpf_prog_info 
 	return size;
 }
 
-static void emit_prog(struct sbmon *mon, const struct stamp *stamp, int fd,
+static void emit_prog(struct sbmon *mon, const struct sample_id *sample_id, int fd,
 		      const struct bpf_prog_info *known)
 {
 	struct bpf_prog_info info, offsets;
@@ -108,12 +108,12 @@ static void emit_prog(struct sbmon *mon, const struct stamp *stamp, int fd,
 		entry->arrays_size = size;
 		entry->arrays = (1U << ARRAY_SIZE(arrays)) - 1;
 		memcpy(entry->info, &info, sizeof(entry->info));
-		emit_entry(mon, stamp, FEATURE_BPF_PROG_INFO, entry, sizeof(*entry) + size);
+		emit_entry(mon, sample_id, FEATURE_BPF_PROG_INFO, entry, sizeof(*entry) + size);
 	}
 	free(entry);
 }
 
-static void emit_btf(struct sbmon *mon, const struct stamp *stamp, uint32_t id)
+static void emit_btf(struct sbmon *mon, const struct sample_id *sample_id, uint32_t id)
 {
 	int fd = bpf_btf_get_fd_by_id(id);
 	struct bpf_btf_info info = {};
@@ -129,13 +129,13 @@ static void emit_btf(struct sbmon *mon, const struct stamp *stamp, uint32_t id)
 	*entry = (struct btf_entry){ id, info.btf_size };
 	info = (struct bpf_btf_info){ .btf = (uintptr_t)(entry + 1), .btf_size = entry->size };
 	if (!query(fd, &info, sizeof(info)))
-		emit_entry(mon, stamp, FEATURE_BPF_BTF, entry, sizeof(*entry) + entry->size);
+		emit_entry(mon, sample_id, FEATURE_BPF_BTF, entry, sizeof(*entry) + entry->size);
 out:
 	free(entry);
 	close_fd(&fd);
 }
 
-void images_emit(struct sbmon *mon, struct images *images, const struct stamp *stamp, int prog_fd)
+void images_emit(struct sbmon *mon, struct images *images, const struct sample_id *sample_id, int prog_fd)
 {
 	struct bpf_prog_info known = {};
 	uint32_t *noted;
@@ -143,11 +143,11 @@ void images_emit(struct sbmon *mon, struct images *images, const struct stamp *s
 	if (query(prog_fd, &known, sizeof(known)) ||
 	    progs_find(&handle_state(mon)->progs, known.id))
 		return;
-	emit_prog(mon, stamp, prog_fd, &known);
+	emit_prog(mon, sample_id, prog_fd, &known);
 
 	noted = &images->btf_ids[known.btf_id % ARRAY_SIZE(images->btf_ids)];
 	if (known.btf_id && *noted != known.btf_id) {
 		*noted = known.btf_id;
-		emit_btf(mon, stamp, known.btf_id);
+		emit_btf(mon, sample_id, known.btf_id);
 	}
 }

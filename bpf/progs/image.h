@@ -10,6 +10,6 @@ struct images {
 	uint32_t btf_ids[1024];
 };
 
-void images_emit(struct sbmon *mon, struct images *images, const struct stamp *stamp, int prog_fd);
+void images_emit(struct sbmon *mon, struct images *images, const struct sample_id *sample_id, int prog_fd);
 
 #endif

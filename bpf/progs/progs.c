@@ -28,7 +28,7 @@ static int64_t boot_offset(struct sbmon *mon)
 	return (int64_t)(live_boot_now(mon) - live_now(mon));
 }
 
-static void emit_details(struct sbmon *mon, const struct stamp *stamp,
+static void emit_details(struct sbmon *mon, const struct sample_id *sample_id,
 			 const struct details *details, uint32_t flags, int64_t load_ns)
 {
 	const struct bpf_prog_info *info = &details->info;
@@ -51,11 +51,11 @@ static void emit_details(struct sbmon *mon, const struct stamp *stamp,
 	else
 		snprintf(body.note.type, sizeof(body.note.type), "type_%u", info->type);
 	memcpy(body.room + sizeof(body.note), details->map_ids, maps_size);
-	live_note(mon, stamp, RECORD_PROG, &body, sizeof(body.note) + maps_size);
+	live_note(mon, sample_id, RECORD_PROG, &body, sizeof(body.note) + maps_size);
 }
 
 /* Fills in programs->details, and passes the program's code on to a dump. */
-static int fetch(struct sbmon *mon, struct programs *programs, const struct stamp *stamp,
+static int fetch(struct sbmon *mon, struct programs *programs, const struct sample_id *sample_id,
 		 uint32_t id)
 {
 	int fd = bpf_prog_get_fd_by_id(id), error;
@@ -64,14 +64,14 @@ static int fetch(struct sbmon *mon, struct programs *programs, const struct stam
 		return -errno;
 	error = details_read(fd, &programs->details);
 	if (!error && handle_wanted(mon) & SBMON_RECORD && !object_owns(mon, id, NULL))
-		images_emit(mon, &programs->images, stamp, fd);
+		images_emit(mon, &programs->images, sample_id, fd);
 	close(fd);
 	return error;
 }
 
 static int progs_peek(struct sbmon *mon, void *self, const struct record *record)
 {
-	struct stamp stamp = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
+	struct sample_id sample_id = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
 	const struct body_bpf *body = record->body;
 	struct record_prog bare = { .id = body->id };
 	struct programs *programs = self;
@@ -79,18 +79,18 @@ static int progs_peek(struct sbmon *mon, void *self, const struct record *record
 	if (body->type != PERF_BPF_EVENT_PROG_LOAD)
 		return 0;
 	bare.flags = object_owns(mon, body->id, record) ? PROG_OWN : 0;
-	if (!fetch(mon, programs, &stamp, body->id))
-		emit_details(mon, &stamp, &programs->details, bare.flags, (int64_t)record->time);
+	if (!fetch(mon, programs, &sample_id, body->id))
+		emit_details(mon, &sample_id, &programs->details, bare.flags, (int64_t)record->time);
 	else if (bare.flags)
-		live_note(mon, &stamp, RECORD_PROG, &bare, sizeof(bare));
+		live_note(mon, &sample_id, RECORD_PROG, &bare, sizeof(bare));
 
 	/* Nothing tells us of moves then, so the table may be stale. */
 	if (!handle_state(mon)->lifecycle && record->tid > 0)
-		live_note_placement(mon, &stamp);
+		live_note_placement(mon, &sample_id);
 	return 0;
 }
 
-static void emit_existing(struct sbmon *mon, const struct stamp *stamp,
+static void emit_existing(struct sbmon *mon, const struct sample_id *sample_id,
 			  const struct details *details, struct names *names, int64_t offset)
 {
 	const struct bpf_prog_info *info = &details->info;
@@ -103,12 +103,12 @@ static void emit_existing(struct sbmon *mon, const struct stamp *stamp,
 					       .type = PERF_RECORD_KSYMBOL_TYPE_BPF };
 
 		details_symbol(details, i, names, name, sizeof(name));
-		live_emit(mon, stamp, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol), name);
+		live_emit(mon, sample_id, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol), name);
 	}
-	emit_details(mon, stamp, details, object_owns(mon, info->id, NULL) ? PROG_OWN : 0,
+	emit_details(mon, sample_id, details, object_owns(mon, info->id, NULL) ? PROG_OWN : 0,
 		     (int64_t)info->load_time - offset);
 	memcpy(load.tag, info->tag, sizeof(load.tag));
-	live_emit(mon, stamp, PERF_RECORD_BPF_EVENT, 0, &load, sizeof(load), NULL);
+	live_emit(mon, sample_id, PERF_RECORD_BPF_EVENT, 0, &load, sizeof(load), NULL);
 }
 
 /* A run that only counts has no use for them, and there may be thousands. */
@@ -131,7 +131,7 @@ static int progs_subscribed(struct sbmon *mon, void *self)
 
 static int progs_scan(struct sbmon *mon, void *self, uint64_t time)
 {
-	struct stamp stamp = { .time = time, .cpu = CPU_SCANNED };
+	struct sample_id sample_id = { .time = time, .cpu = CPU_SCANNED };
 	int64_t offset = boot_offset(mon);
 	struct programs *programs = self;
 	struct names names = {};
@@ -144,9 +144,9 @@ static int progs_scan(struct sbmon *mon, void *self, uint64_t time)
 		return 0;
 	}
 	while (!(error = bpf_prog_get_next_id(id, &id))) {
-		error = fetch(mon, programs, &stamp, id);
+		error = fetch(mon, programs, &sample_id, id);
 		if (!error)
-			emit_existing(mon, &stamp, &programs->details, &names, offset);
+			emit_existing(mon, &sample_id, &programs->details, &names, offset);
 		else if (error != -ENOENT)
 			break;
 	}

@@ -57,7 +57,7 @@ uint64_t clock_from_boot(const struct live *live, uint64_t boot_time)
 void clock_note_changes(struct live *live, uint64_t time)
 {
 	struct sbmon *mon = live->source.mon;
-	struct stamp stamp = { .time = time, .cpu = -1 };
+	struct sample_id sample_id = { .time = time, .cpu = -1 };
 	struct record_clock clock = {};
 	int64_t before, wall;
 	struct tm local;
@@ -76,5 +76,5 @@ void clock_note_changes(struct live *live, uint64_t time)
 	    llabs(clock.wall_offset_ns - live->clock.wall_offset_ns) < STEP_NS)
 		return;
 	live->clock = clock;
-	live_note(mon, &stamp, RECORD_CLOCK, &clock, sizeof(clock));
+	live_note(mon, &sample_id, RECORD_CLOCK, &clock, sizeof(clock));
 }

@@ -4,7 +4,7 @@
  *
  * A drain reads the clock, then empties each ring, then releases what is no
  * newer than that reading. A record's cause was published before the record
- * was stamped, and so before the reading: it is in the queue, on whichever CPU
+ * was timestamped, and so before the reading: it is in the queue, on whichever CPU
  * it happened. Hence nothing needs to be held back for a while.
  */
 #include <errno.h>

@@ -22,8 +22,8 @@ struct feature_ops {
 	int (*start)(struct sbmon *mon, void *self);
 	/* Add what exists to a scan, at @time. There is one at the start and after a loss. */
 	int (*scan)(struct sbmon *mon, void *self, uint64_t time);
-	/* Before that, the scan has told of the stamp's thread. */
-	int (*scan_thread)(struct sbmon *mon, void *self, const struct stamp *stamp);
+	/* Before that, the scan has told of the sample id's thread. */
+	int (*scan_thread)(struct sbmon *mon, void *self, const struct sample_id *sample_id);
 	/* The tables and the filter are seeded, and the command is about to run. */
 	int (*begin)(struct sbmon *mon, void *self);
 	/*
@@ -100,16 +100,16 @@ const char *live_needed_capabilities(const struct sbmon *mon);
 int live_resolve_cgroups(struct sbmon *mon, const char *list, char **resolved);
 
 /*
- * These queue a record at the stamp's time, behind those that have the same.
+ * These queue a record at the sample id's time, behind those that have the same.
  * One whose time has passed comes next, and its events bear the present time.
  * They may be called from callbacks. What memory cannot hold counts as lost.
  *
- * The first makes one of the kernel's kind: @body, then @name if any, then the stamp.
+ * The first makes one of the kernel's kind: @body, then @name if any, then the sample id.
  */
-void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint16_t misc,
+void live_emit(struct sbmon *mon, const struct sample_id *sample_id, uint32_t type, uint16_t misc,
 	       const void *body, size_t size, const char *name);
-/* @size is at most RECORD_MAX_BODY. A NULL @stamp means now, and no task. */
-void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, const void *body,
+/* @size is at most RECORD_MAX_BODY. A NULL @sample_id means now, and no task. */
+void live_note(struct sbmon *mon, const struct sample_id *sample_id, uint32_t kind, const void *body,
 	       size_t size);
 void live_note_loss(struct sbmon *mon, enum sbmon_loss cause, uint64_t count);
 
@@ -120,7 +120,7 @@ void live_lacks_bpf(struct sbmon *mon);
 void live_scan_lacks_progs(struct sbmon *mon);
 
 /* Tells the table what /proc says of this thread's cgroup, or that it cannot say. */
-void live_note_placement(struct sbmon *mon, const struct stamp *stamp);
+void live_note_placement(struct sbmon *mon, const struct sample_id *sample_id);
 
 /* Asks for a new scan, soon. */
 void live_rescan(struct sbmon *mon);

@@ -81,17 +81,17 @@ void live_lacks_bpf(struct sbmon *mon)
 static int note_beginning(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
-	struct stamp stamp = { .time = live_now(mon), .cpu = -1 };
+	struct sample_id sample_id = { .time = live_now(mon), .cpu = -1 };
 	struct {
 		struct record_begin begin;
 		char lacks[sizeof(live->lacks)];
 	} body = { .begin = { DUMP_FORMAT_VERSION, handle_wanted(mon), handle_opts(mon)->view } };
 
 	memcpy(body.lacks, live->lacks, sizeof(body.lacks));
-	live_note(mon, &stamp, RECORD_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
-	clock_note_changes(live, stamp.time);
+	live_note(mon, &sample_id, RECORD_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
+	clock_note_changes(live, sample_id.time);
 	if (live->target)
-		live_note(mon, &stamp, RECORD_TARGET, live->target, live->target_size);
+		live_note(mon, &sample_id, RECORD_TARGET, live->target, live->target_size);
 	return live->unqueued ? fail_no_memory() : 0;
 }
 

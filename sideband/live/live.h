@@ -178,7 +178,7 @@ int proc_open(struct live *live);
 int proc_read_thread(const struct live *live, int32_t pid, int32_t tid, struct proc_thread *thread);
 /* Returns the number of the thread's process. */
 int proc_find_process(const struct live *live, int32_t tid);
-void proc_note_cgroup(struct live *live, const struct stamp *stamp);
+void proc_note_cgroup(struct live *live, const struct sample_id *sample_id);
 
 /* scan.c and scan_cgroups.c */
 int scan(struct live *live);

@@ -94,23 +94,23 @@ static const char *read_cgroup(const struct live *live, int32_t tid, char *text,
 	return path && path_beneath(path, "/..") ? "" : path;
 }
 
-void proc_note_cgroup(struct live *live, const struct stamp *stamp)
+void proc_note_cgroup(struct live *live, const struct sample_id *sample_id)
 {
 	char text[4 * PATH_MAX];
-	const char *path = read_cgroup(live, stamp->tid, text, sizeof(text));
+	const char *path = read_cgroup(live, sample_id->tid, text, sizeof(text));
 
 	if (path)
-		live_note(live->source.mon, stamp, RECORD_TASK_CGROUP, path, strlen(path) + 1);
+		live_note(live->source.mon, sample_id, RECORD_TASK_CGROUP, path, strlen(path) + 1);
 }
 
-/* Whether what /proc has just told of the stamp's number was true of its thread. */
-static bool is_trusted(const struct live *live, const struct stamp *stamp)
+/* Whether what /proc has just told of the sample id's number was true of its thread. */
+static bool is_trusted(const struct live *live, const struct sample_id *sample_id)
 {
 	struct proc_thread thread;
 
-	if (!live->hierarchy.id && live_now(live->source.mon) - stamp->time < NO_REUSE_NS)
+	if (!live->hierarchy.id && live_now(live->source.mon) - sample_id->time < NO_REUSE_NS)
 		return true;
-	if (proc_read_thread(live, stamp->pid, stamp->tid, &thread) || thread.birth > stamp->time)
+	if (proc_read_thread(live, sample_id->pid, sample_id->tid, &thread) || thread.birth > sample_id->time)
 		return false;
 	/* Version 1 shows every exiting thread in the root. */
 	return !thread.exiting || !live->hierarchy.id;
@@ -119,7 +119,7 @@ static bool is_trusted(const struct live *live, const struct stamp *stamp)
 /* Some systems tell of a new cgroup only through BPF, which may not be loaded. */
 static bool make_known(struct live *live, const char *path, uint64_t time)
 {
-	struct stamp found = { .time = time, .cpu = CPU_SCANNED };
+	struct sample_id found = { .time = time, .cpu = CPU_SCANNED };
 	uint64_t id;
 
 	if (cgroups_find_path(&live->state->cgroups, path))
@@ -130,13 +130,13 @@ static bool make_known(struct live *live, const char *path, uint64_t time)
 	return id;
 }
 
-void live_note_placement(struct sbmon *mon, const struct stamp *stamp)
+void live_note_placement(struct sbmon *mon, const struct sample_id *sample_id)
 {
 	struct live *live = live_of(mon);
 	char text[4 * PATH_MAX];
-	const char *path = read_cgroup(live, stamp->tid, text, sizeof(text));
+	const char *path = read_cgroup(live, sample_id->tid, text, sizeof(text));
 
-	if (!path || !*path || !is_trusted(live, stamp) || !make_known(live, path, stamp->time))
+	if (!path || !*path || !is_trusted(live, sample_id) || !make_known(live, path, sample_id->time))
 		path = "";
-	live_note(mon, stamp, RECORD_TASK_CGROUP, path, strlen(path) + 1);
+	live_note(mon, sample_id, RECORD_TASK_CGROUP, path, strlen(path) + 1);
 }

@@ -20,7 +20,7 @@ struct output_sample {
 struct task_record {
 	struct perf_event_header header;
 	struct body_task body;
-	struct stamp stamp;
+	struct sample_id sample_id;
 };
 
 static void *push(struct live *live, uint64_t time, size_t size)
@@ -42,46 +42,46 @@ static void *put_padded(void *to, const void *from, size_t size)
 	return (char *)to + ALIGN8(size);
 }
 
-static void emit(struct live *live, const struct stamp *stamp, struct perf_event_header header,
+static void emit(struct live *live, const struct sample_id *sample_id, struct perf_event_header header,
 		 const void *body, size_t size, const char *name)
 {
 	size_t name_size = name ? strlen(name) + 1 : 0;
-	struct stamp *end;
+	struct sample_id *end;
 	void *at;
 
-	header.size = sizeof(header) + size + ALIGN8(name_size) + sizeof(*stamp);
-	at = push(live, stamp->time, header.size);
+	header.size = sizeof(header) + size + ALIGN8(name_size) + sizeof(*sample_id);
+	at = push(live, sample_id->time, header.size);
 	if (!at)
 		return;
 	at = mempcpy(at, &header, sizeof(header));
 	end = put_padded(mempcpy(at, body, size), name, name_size);
-	*end = *stamp;
-	end->id = stamp->id ?: 1 + EVSEL_SIDEBAND;
+	*end = *sample_id;
+	end->id = sample_id->id ?: 1 + EVSEL_SIDEBAND;
 }
 
-void live_emit(struct sbmon *mon, const struct stamp *stamp, uint32_t type, uint16_t misc,
+void live_emit(struct sbmon *mon, const struct sample_id *sample_id, uint32_t type, uint16_t misc,
 	       const void *body, size_t size, const char *name)
 {
-	emit(live_of(mon), stamp, (struct perf_event_header){ type, misc, 0 }, body, size, name);
+	emit(live_of(mon), sample_id, (struct perf_event_header){ type, misc, 0 }, body, size, name);
 }
 
-void live_note(struct sbmon *mon, const struct stamp *stamp, uint32_t kind, const void *body,
+void live_note(struct sbmon *mon, const struct sample_id *sample_id, uint32_t kind, const void *body,
 	       size_t size)
 {
-	struct stamp now = { .time = stamp ? 0 : live_now(mon), .cpu = -1 };
+	struct sample_id now = { .time = sample_id ? 0 : live_now(mon), .cpu = -1 };
 	struct record_header *note;
 
-	stamp = stamp ?: &now;
-	note = push(live_of(mon), stamp->time, sizeof(*note) + ALIGN8(size));
+	sample_id = sample_id ?: &now;
+	note = push(live_of(mon), sample_id->time, sizeof(*note) + ALIGN8(size));
 	if (!note)
 		return;
 	*note = (struct record_header){ .header = { PERF_RECORD_SBMON, 0, sizeof(*note) + ALIGN8(size) },
 			       .magic = RECORD_MAGIC,
 			       .kind = kind,
-			       .pid = stamp->pid,
-			       .tid = stamp->tid,
-			       .time = stamp->time,
-			       .cpu = stamp->cpu,
+			       .pid = sample_id->pid,
+			       .tid = sample_id->tid,
+			       .time = sample_id->time,
+			       .cpu = sample_id->cpu,
 			       .size = size };
 	put_padded(note + 1, body, size);
 }
@@ -107,36 +107,36 @@ static void peek(struct live *live, const struct record *record)
 	}
 }
 
-static void take_cgroup(struct live *live, struct stamp *stamp, const char *body)
+static void take_cgroup(struct live *live, struct sample_id *sample_id, const char *body)
 {
 	const char *path;
 	uint64_t id;
 
 	memcpy(&id, body, sizeof(id));
 	path = hierarchy_localize(&live->hierarchy, id, body + sizeof(id));
-	stamp->id = 0;
+	sample_id->id = 0;
 	if (path)
-		live_emit(live->source.mon, stamp, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
+		live_emit(live->source.mon, sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
 	else if (!live->hierarchy.namespace_root && !live->state->lifecycle)
 		live_rescan(live->source.mon);
 }
 
 static void take_note(struct live *live, const struct output_sample *sample)
 {
-	struct stamp stamp = { sample->pid, sample->tid, sample->time, sample->cpu, 0, 0 };
+	struct sample_id sample_id = { sample->pid, sample->tid, sample->time, sample->cpu, 0, 0 };
 	uint32_t kind = sample->prefix.kind, size = sample->prefix.size;
 
 	/* A rename changes the path of each descendant, which only a scan can tell. */
 	if (kind == RECORD_CGROUP_RENAME)
 		live_rescan(live->source.mon);
 	else if (kind == RECORD_CGROUP_CREATE)
-		take_cgroup(live, &stamp, sample->body);
+		take_cgroup(live, &sample_id, sample->body);
 	else if (kind == RECORD_FORK_COMM)
-		live_emit(live->source.mon, &stamp, PERF_RECORD_COMM, 0, sample->body, size, NULL);
+		live_emit(live->source.mon, &sample_id, PERF_RECORD_COMM, 0, sample->body, size, NULL);
 	else if (size > RECORD_MAX_BODY)
 		live->unqueued++;
 	else
-		live_note(live->source.mon, &stamp, kind, sample->body, size);
+		live_note(live->source.mon, &sample_id, kind, sample->body, size);
 }
 
 static bool is_on_duty(const struct ring *ring, uint64_t time)
@@ -174,40 +174,40 @@ static size_t body_size(const struct perf_event_header *header)
 		return sizeof(*symbol) + ALIGN8(strlen(symbol->name) + 1);
 	if (header->type == PERF_RECORD_BPF_EVENT)
 		return sizeof(struct body_bpf);
-	return header->size - sizeof(*header) - sizeof(struct stamp);
+	return header->size - sizeof(*header) - sizeof(struct sample_id);
 }
 
 static void __attribute__((noinline))
 take_sideband(struct live *live, const struct perf_event_header *header, size_t ring)
 {
 	size_t size = body_size(header), event;
-	struct stamp stamp = *(const struct stamp *)((const char *)(header + 1) + size);
+	struct sample_id sample_id = *(const struct sample_id *)((const char *)(header + 1) + size);
 	struct perf_event_header ours = *header;
 
 	if (header->type == PERF_RECORD_LOST) {
-		live_end_if(live, rings_report_losses(live, stamp.time));
+		live_end_if(live, rings_report_losses(live, sample_id.time));
 		return;
 	}
-	if (!is_on_duty(&live->rings.each[ring], stamp.time))
+	if (!is_on_duty(&live->rings.each[ring], sample_id.time))
 		return;
 	if (header->type == PERF_RECORD_CGROUP) {
-		take_cgroup(live, &stamp, (const void *)(header + 1));
+		take_cgroup(live, &sample_id, (const void *)(header + 1));
 		return;
 	}
 	peek(live, &(struct record){ .header = header,
-				     .pid = stamp.pid,
-				     .tid = stamp.tid,
-				     .cpu = stamp.cpu,
-				     .time = stamp.time,
+				     .pid = sample_id.pid,
+				     .tid = sample_id.tid,
+				     .cpu = sample_id.cpu,
+				     .time = sample_id.time,
 				     .body = header + 1,
 				     .size = size });
 	/* Those kernels also leak another listener's wish for build ids into our flags. */
 	if (header->type == PERF_RECORD_MMAP2 && !live->rings.evsels[EVSEL_SIDEBAND]->attr.build_id)
 		ours.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	event = evlist_find_event(live->rings.evlist, ring, stamp.id);
-	stamp.id = event < live->rings.output_event ? evsel_own_id(live->rings.evsels[event]) : 0;
-	emit(live, &stamp, ours, header + 1, size, NULL);
+	event = evlist_find_event(live->rings.evlist, ring, sample_id.id);
+	sample_id.id = event < live->rings.output_event ? evsel_own_id(live->rings.evsels[event]) : 0;
+	emit(live, &sample_id, ours, header + 1, size, NULL);
 }
 
 /* Floods are mostly of these, which have one size and come only from the first event. */
@@ -215,13 +215,13 @@ static void take_fork_or_exit(struct live *live, const struct task_record *recor
 {
 	struct task_record *copy;
 
-	if (!is_on_duty(&live->rings.each[ring], record->stamp.time))
+	if (!is_on_duty(&live->rings.each[ring], record->sample_id.time))
 		return;
-	copy = push(live, record->stamp.time, sizeof(*copy));
+	copy = push(live, record->sample_id.time, sizeof(*copy));
 	if (!copy)
 		return;
 	*copy = *record;
-	copy->stamp.id = 1 + EVSEL_SIDEBAND;
+	copy->sample_id.id = 1 + EVSEL_SIDEBAND;
 }
 
 void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context)

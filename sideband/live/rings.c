@@ -177,18 +177,18 @@ int rings_poll(struct live *live, bool on)
 int rings_report_losses(struct live *live, uint64_t time)
 {
 	for (size_t ring = 0; ring < live->rings.cpus.count; ring++) {
-		struct stamp stamp = { .time = time, .cpu = live->rings.cpus.all[ring] };
+		struct sample_id sample_id = { .time = time, .cpu = live->rings.cpus.all[ring] };
 		struct body_lost body = { .id = 1 + EVSEL_SIDEBAND };
 		uint64_t lost;
 		int error = evlist_lost(live->rings.evlist, ring, &lost);
 
 		if (error)
-			return fail(error, "cannot read the losses of CPU %d: %m", stamp.cpu);
+			return fail(error, "cannot read the losses of CPU %d: %m", sample_id.cpu);
 		body.count = lost - live->rings.each[ring].lost;
 		live->rings.each[ring].lost = lost;
 		if (!body.count)
 			continue;
-		live_emit(live->source.mon, &stamp, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
+		live_emit(live->source.mon, &sample_id, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
 		live_rescan(live->source.mon);
 	}
 	return 0;

@@ -10,7 +10,7 @@
 
 struct scan {
 	struct live *live;
-	struct stamp stamp;
+	struct sample_id sample_id;
 	int error;
 };
 
@@ -40,14 +40,14 @@ static unsigned long scan_thread(struct scan *scan, int32_t pid, int32_t tid)
 
 	fork.ppid = fork.ptid = pid == tid ? thread.parent : pid;
 	fork.time = thread.birth;
-	scan->stamp.pid = pid;
-	scan->stamp.tid = tid;
+	scan->sample_id.pid = pid;
+	scan->sample_id.tid = tid;
 	/* This flag tells perf that the mappings are not the parent's. */
-	live_emit(mon, &scan->stamp, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC, &fork,
+	live_emit(mon, &scan->sample_id, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC, &fork,
 		  sizeof(fork), NULL);
-	live_emit(mon, &scan->stamp, PERF_RECORD_COMM, 0, &named, sizeof(named), thread.comm);
-	proc_note_cgroup(scan->live, &scan->stamp);
-	scan->error = scan->error ?: call_features(scan->live, scan_thread, &scan->stamp);
+	live_emit(mon, &scan->sample_id, PERF_RECORD_COMM, 0, &named, sizeof(named), thread.comm);
+	proc_note_cgroup(scan->live, &scan->sample_id);
+	scan->error = scan->error ?: call_features(scan->live, scan_thread, &scan->sample_id);
 	return thread.threads;
 }
 
@@ -136,17 +136,17 @@ void live_scan_lacks_progs(struct sbmon *mon)
 int scan(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
-	struct scan scan = { .live = live, .stamp = { .time = live_now(mon), .cpu = CPU_SCANNED } };
+	struct scan scan = { .live = live, .sample_id = { .time = live_now(mon), .cpu = CPU_SCANNED } };
 	struct record_scan_end end = {};
 	uint64_t unqueued = live->unqueued, missed, now;
 	int error;
 
 	live->scan_due = live->scan_lacks_progs = false;
-	live_note(mon, &scan.stamp, RECORD_SCAN_BEGIN, NULL, 0);
-	error = scan_cgroups(live, scan.stamp.time, &missed) ?: scan_tasks(&scan);
-	error = error ?: call_features(live, scan, scan.stamp.time);
+	live_note(mon, &scan.sample_id, RECORD_SCAN_BEGIN, NULL, 0);
+	error = scan_cgroups(live, scan.sample_id.time, &missed) ?: scan_tasks(&scan);
+	error = error ?: call_features(live, scan, scan.sample_id.time);
 	now = live_now(mon);
-	live->next_scan = now + SCAN_MIN_GAP_NS + 9 * (now - scan.stamp.time);
+	live->next_scan = now + SCAN_MIN_GAP_NS + 9 * (now - scan.sample_id.time);
 
 	/* The end of a scan that has gaps would sweep away the living. A later one will do. */
 	if (!error && live->unqueued != unqueued)

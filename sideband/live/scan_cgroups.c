@@ -13,7 +13,7 @@
 
 struct walk {
 	struct live *live;
-	struct stamp stamp;
+	struct sample_id sample_id;
 	char **parents; /* those yet to be read */
 	size_t count, capacity;
 	uint64_t missed;
@@ -36,7 +36,7 @@ static int visit_cgroup(struct walk *walk, int directory, const char *name, cons
 	if (fstatat(directory, name, &info, 0))
 		return miss(walk, -errno);
 	id = info.st_ino;
-	live_emit(walk->live->source.mon, &walk->stamp, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
+	live_emit(walk->live->source.mon, &walk->sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
 		  *path ? path : "/");
 	walk->live->cgroups_scanned++;
 
@@ -74,7 +74,7 @@ static int visit_children(struct walk *walk, const char *parent)
 
 int scan_cgroups(struct live *live, uint64_t time, uint64_t *missed)
 {
-	struct walk walk = { .live = live, .stamp = { .time = time, .cpu = CPU_SCANNED } };
+	struct walk walk = { .live = live, .sample_id = { .time = time, .cpu = CPU_SCANNED } };
 	const struct hierarchy *hierarchy = &live->hierarchy;
 	int error = 0;
 

@@ -12,7 +12,7 @@
 #include "jit_map.h"
 #include "util.h"
 
-/* Files are stamped by a coarse clock, and some file systems keep only seconds. */
+/* Files are timestamped by a coarse clock, and some file systems keep only seconds. */
 #define SLACK_SECONDS 1
 #define START_TIME_FIELD 22
 

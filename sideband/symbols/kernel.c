@@ -29,7 +29,7 @@ static uint64_t find_anchor(struct sbmon *mon)
 	return address;
 }
 
-static void emit_image(struct sbmon *mon, const struct stamp *stamp)
+static void emit_image(struct sbmon *mon, const struct sample_id *sample_id)
 {
 	uint64_t anchor = find_anchor(mon);
 	struct body_mmap2 body = { .mmap = { -1, 0, anchor, KERNEL_SIZE, anchor } };
@@ -40,13 +40,13 @@ static void emit_image(struct sbmon *mon, const struct stamp *stamp)
 	build_id_of_kernel(&id);
 	body.build_id_size = id.size;
 	memcpy(body.build_id, id.bytes, sizeof(body.build_id));
-	live_emit(mon, stamp, PERF_RECORD_MMAP2,
+	live_emit(mon, sample_id, PERF_RECORD_MMAP2,
 		  PERF_RECORD_MISC_KERNEL | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0), &body,
 		  sizeof(body), "[kernel.kallsyms]" ANCHOR);
 }
 
 /* "NAME SIZE USERS USED_BY STATE 0xADDRESS". */
-static void emit_module(struct sbmon *mon, const struct stamp *stamp, const char *line)
+static void emit_module(struct sbmon *mon, const struct sample_id *sample_id, const char *line)
 {
 	const char *address = strstr(line, " 0x");
 	struct body_mmap body = { .pid = -1 };
@@ -57,20 +57,20 @@ static void emit_module(struct sbmon *mon, const struct stamp *stamp, const char
 	body.size = strtoull(line + length, NULL, 10);
 	snprintf(name, sizeof(name), "[%.*s]", length, line);
 	if (body.address)
-		live_emit(mon, stamp, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &body,
+		live_emit(mon, sample_id, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &body,
 			  sizeof(body), name);
 }
 
 void mappings_scan_kernel(struct sbmon *mon, uint64_t time)
 {
-	struct stamp stamp = { .pid = -1, .time = time, .cpu = CPU_SCANNED };
+	struct sample_id sample_id = { .pid = -1, .time = time, .cpu = CPU_SCANNED };
 	FILE *modules = mappings_open_proc(mon, "modules");
 	char line[LINE_SIZE];
 
-	emit_image(mon, &stamp);
+	emit_image(mon, &sample_id);
 	if (!modules)
 		return;
 	while (fgets(line, sizeof(line), modules))
-		emit_module(mon, &stamp, line);
+		emit_module(mon, &sample_id, line);
 	fclose(modules);
 }

@@ -112,10 +112,10 @@ static const char *parse_line(char *rest, struct body_mmap2 *body)
 	return take_path(rest);
 }
 
-static void emit_line(struct sbmon *mon, struct mappings *mappings, const struct stamp *stamp,
+static void emit_line(struct sbmon *mon, struct mappings *mappings, const struct sample_id *sample_id,
 		      char *line)
 {
-	struct body_mmap2 body = { .mmap = { .pid = stamp->pid, .tid = stamp->tid } };
+	struct body_mmap2 body = { .mmap = { .pid = sample_id->pid, .tid = sample_id->tid } };
 	const char *path = parse_line(line, &body);
 	uint16_t misc = PERF_RECORD_MISC_USER;
 	struct build_id id;
@@ -129,7 +129,7 @@ static void emit_line(struct sbmon *mon, struct mappings *mappings, const struct
 		body.build_id_size = id.size;
 		memcpy(body.build_id, id.bytes, sizeof(body.build_id));
 	}
-	live_emit(mon, stamp, PERF_RECORD_MMAP2, misc, &body, sizeof(body), path);
+	live_emit(mon, sample_id, PERF_RECORD_MMAP2, misc, &body, sizeof(body), path);
 }
 
 /* Only a first scan for a command or for plain numbers can tell who will never be a target. */
@@ -144,24 +144,24 @@ static bool may_be_target(const struct state *state, int32_t pid, int32_t tid)
 	       numbers_has(&target->tids, tid);
 }
 
-static int mappings_scan_thread(struct sbmon *mon, void *self, const struct stamp *stamp)
+static int mappings_scan_thread(struct sbmon *mon, void *self, const struct sample_id *sample_id)
 {
 	struct mappings *mappings = self;
 	char name[32], *line = NULL;
 	size_t capacity = 0;
 	FILE *maps;
 
-	if (stamp->pid == mappings->last_pid ||
-	    !may_be_target(handle_state(mon), stamp->pid, stamp->tid))
+	if (sample_id->pid == mappings->last_pid ||
+	    !may_be_target(handle_state(mon), sample_id->pid, sample_id->tid))
 		return 0;
 	/* A leader that has exited shows none, so this goes by the thread. */
-	snprintf(name, sizeof(name), "%d/maps", stamp->tid);
+	snprintf(name, sizeof(name), "%d/maps", sample_id->tid);
 	maps = mappings_open_proc(mon, name);
 	if (!maps)
 		return 0;
 	while (getline(&line, &capacity, maps) > 0) {
-		emit_line(mon, mappings, stamp, line);
-		mappings->last_pid = stamp->pid;
+		emit_line(mon, mappings, sample_id, line);
+		mappings->last_pid = sample_id->pid;
 	}
 	free(line);
 	fclose(maps);

@@ -93,7 +93,7 @@ static int on_event(const struct sbmon_event *event, void *names)
 
 static int names_peek(struct sbmon *mon, void *self, const struct record *record)
 {
-	struct stamp stamp = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
+	struct sample_id sample_id = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
 	int64_t mapped_ns = (int64_t)record->time + handle_state(mon)->clock.wall_offset_ns;
 	const struct names *names = self;
 	struct record_changed note;
@@ -105,7 +105,7 @@ static int names_peek(struct sbmon *mon, void *self, const struct record *record
 		return 0;
 	/* If it has changed again since, what was mapped is a version of its own. */
 	note = (struct record_changed){ mmap.inode, MIN(file_time_ns(&status.st_ctim), mapped_ns) };
-	live_note(mon, &stamp, RECORD_CHANGED, &note, sizeof(note));
+	live_note(mon, &sample_id, RECORD_CHANGED, &note, sizeof(note));
 	return 0;
 }
 

@@ -93,8 +93,8 @@ void play_record(struct script *script, uint32_t type, uint16_t misc, const void
 
 	if (name)
 		end = (char *)memcpy(end, name, strlen(name) + 1) + ALIGN8(strlen(name) + 1);
-	script->stamp.time++;
-	end = mempcpy(end, &script->stamp, sizeof(script->stamp));
+	script->sample_id.time++;
+	end = mempcpy(end, &script->sample_id, sizeof(script->sample_id));
 	*header = (struct perf_event_header){ type, misc, end - (char *)words };
 	apply(script, header);
 }
@@ -103,15 +103,15 @@ void play_sbmon_record(struct script *script, uint32_t kind, const void *body, s
 {
 	uint64_t words[128] = {};
 	struct record_header *note = (void *)words;
-	struct stamp *stamp = &script->stamp;
+	struct sample_id *sample_id = &script->sample_id;
 
 	*note = (struct record_header){ { PERF_RECORD_SBMON, 0, sizeof(*note) + ALIGN8(size) },
 			       RECORD_MAGIC,
 			       kind,
-			       stamp->pid,
-			       stamp->tid,
-			       ++stamp->time,
-			       stamp->cpu,
+			       sample_id->pid,
+			       sample_id->tid,
+			       ++sample_id->time,
+			       sample_id->cpu,
 			       size };
 	memcpy(note + 1, body, size);
 	apply(script, note);
@@ -141,13 +141,13 @@ void play_exit(struct script *script, int32_t pid, int32_t tid)
 
 void play_exec_record(struct script *script, int32_t pid, const char *path)
 {
-	script->stamp.pid = script->stamp.tid = pid;
+	script->sample_id.pid = script->sample_id.tid = pid;
 	play_sbmon_record(script, RECORD_EXEC, path, strlen(path) + 1);
 }
 
 void play_status(struct script *script, int32_t pid, int status)
 {
-	script->stamp.pid = script->stamp.tid = pid;
+	script->sample_id.pid = script->sample_id.tid = pid;
 	play_sbmon_record(script, RECORD_STATUS, &status, sizeof(status));
 }
 
@@ -182,13 +182,13 @@ void play_prog(struct script *script, uint32_t id, const char *name, bool load)
 
 void play_scan_begin(struct script *script)
 {
-	script->stamp.cpu = CPU_SCANNED;
+	script->sample_id.cpu = CPU_SCANNED;
 	play_sbmon_record(script, RECORD_SCAN_BEGIN, "", 0);
 }
 
 void play_scan_passed(struct script *script)
 {
-	script->stamp.cpu = 0;
+	script->sample_id.cpu = 0;
 }
 
 void play_scan_end(struct script *script)

@@ -10,7 +10,7 @@
 
 struct script {
 	struct state state;
-	struct stamp stamp; /* of the next record; set .cpu to CPU_SCANNED for a scan's */
+	struct sample_id sample_id; /* of the next record; set .cpu to CPU_SCANNED for a scan's */
 	FILE *events;
 	char *text;
 	size_t size;

@@ -88,7 +88,7 @@ static void first_scan_hides_what_happens_during_it(void **state)
 	play_prog(script, 1, "gone", true);
 	play_prog(script, 2, "both", true);
 	play_scan_passed(script);
-	script->stamp.pid = script->stamp.tid = 7;
+	script->sample_id.pid = script->sample_id.tid = 7;
 	play_prog(script, 2, "both", true);
 	play_prog(script, 1, "gone", false);
 	play_prog(script, 3, "late", true);

@@ -24,11 +24,11 @@ static void put(uint32_t type, const void *body, size_t size, const void *tail, 
 	fwrite(tail, 1, tail_size, out);
 }
 
-static void put_stamped(uint32_t type, const void *body, size_t size)
+static void put_kernel_record(uint32_t type, const void *body, size_t size)
 {
-	struct stamp stamp = { .pid = 1, .tid = 1, .time = ++now, .id = 1 };
+	struct sample_id sample_id = { .pid = 1, .tid = 1, .time = ++now, .id = 1 };
 
-	put(type, body, size, &stamp, sizeof(stamp));
+	put(type, body, size, &sample_id, sizeof(sample_id));
 }
 
 static void put_sbmon_record(uint32_t kind, const void *body, size_t size)
@@ -97,7 +97,7 @@ static void put_cgroup(uint64_t id, int depth)
 	body.id = id;
 	while (--depth)
 		length += sprintf(body.path + length, "/a");
-	put_stamped(PERF_RECORD_CGROUP, &body, sizeof(id) + (length + 8) / 8 * 8);
+	put_kernel_record(PERF_RECORD_CGROUP, &body, sizeof(id) + (length + 8) / 8 * 8);
 }
 
 /* Each cgroup takes 100 MB: it has a row for each of 8,192 CPUs, with 256 events. */
@@ -150,7 +150,7 @@ static void put_mapping(int32_t pid, uint64_t page)
 		char path[8];
 	} body = { { pid, pid, page << 13, 4096, 0 }, "/absent" };
 
-	put_stamped(PERF_RECORD_MMAP, &body, sizeof(body));
+	put_kernel_record(PERF_RECORD_MMAP, &body, sizeof(body));
 }
 
 /* Each child changes an address space that it shares with its parent. */
@@ -159,7 +159,7 @@ static void spaces(void)
 	for (uint64_t page = 1; page <= 20000; page++)
 		put_mapping(1, page);
 	for (int32_t pid = 2; pid <= 20000; pid++) {
-		put_stamped(PERF_RECORD_FORK, &(struct body_task){ pid, 1, pid, 1, now },
+		put_kernel_record(PERF_RECORD_FORK, &(struct body_task){ pid, 1, pid, 1, now },
 			    sizeof(struct body_task));
 		put_mapping(pid, pid);
 	}

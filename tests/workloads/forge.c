@@ -63,7 +63,7 @@ static void send(uint32_t type, uint16_t misc)
 	size = 0;
 }
 
-static void send_stamped(uint32_t type, uint16_t misc, uint32_t pid)
+static void send_kernel_record(uint32_t type, uint16_t misc, uint32_t pid)
 {
 	put_pair(pid, pid);
 	put_word(now += 1000);
@@ -96,7 +96,7 @@ static void comm(bool exec)
 
 	put_pair(pid, exec ? pid : number());
 	put_name();
-	send_stamped(PERF_RECORD_COMM, exec ? PERF_RECORD_MISC_COMM_EXEC : 0, pid);
+	send_kernel_record(PERF_RECORD_COMM, exec ? PERF_RECORD_MISC_COMM_EXEC : 0, pid);
 }
 
 static void task(bool exit)
@@ -106,7 +106,7 @@ static void task(bool exit)
 	put_pair(pid, parent);
 	put_pair(pid, parent);
 	put_word(now);
-	send_stamped(exit ? PERF_RECORD_EXIT : PERF_RECORD_FORK, 0, pid);
+	send_kernel_record(exit ? PERF_RECORD_EXIT : PERF_RECORD_FORK, 0, pid);
 }
 
 static void mapping(bool unused)
@@ -123,7 +123,7 @@ static void mapping(bool unused)
 	put(id, sizeof(id));
 	put_word(0);
 	put_name();
-	send_stamped(PERF_RECORD_MMAP2, id[0] ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0, pid);
+	send_kernel_record(PERF_RECORD_MMAP2, id[0] ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0, pid);
 }
 
 static void ksymbol(bool gone)
@@ -131,7 +131,7 @@ static void ksymbol(bool gone)
 	put_word(number());
 	put_pair(number(), PERF_RECORD_KSYMBOL_TYPE_BPF | gone << 16);
 	put_name();
-	send_stamped(PERF_RECORD_KSYMBOL, 0, 0);
+	send_kernel_record(PERF_RECORD_KSYMBOL, 0, 0);
 }
 
 static void sample(bool unused)
