@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The moments at which a CPU can change its owner. A switch that keeps it reads no clock. */
-#include "unseen.bpf.h"
+#include "missed.bpf.h"
 
 #define TASK_DEAD 0x80
 
@@ -21,7 +21,7 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 	if (!cpu)
 		return 0;
 	back = catch_up(cpu, prev);
-	check_arrival(ctx, cpu, prev, true);
+	check_switch_in(ctx, cpu, prev, true);
 	/* perf lets go of a task before its last switch. */
 	switched = !filter_by_task || !(prev_state & TASK_DEAD);
 	cpu->words[WORD_SWITCHES] += switched;
@@ -46,11 +46,11 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 }
 
 /* Ends the slice in the middle of the current task's turn. */
-static __always_inline void settle(void *ctx, struct cpu *cpu, __u32 epoch, bool on)
+static __always_inline void restart_slice(void *ctx, struct cpu *cpu, __u32 epoch, bool on)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
-	check_arrival(ctx, cpu, task, false);
+	check_switch_in(ctx, cpu, task, false);
 	add_faults(cpu, task);
 	end_slice(ctx, cpu, false);
 	cpu->epoch = epoch;
@@ -78,7 +78,7 @@ int sbmon_count_flush(struct count_flush *ctx)
 		return FLUSH_BUSY;
 	catch_up(cpu, bpf_get_current_task_btf());
 	cpu->advanced = 0;
-	settle(ctx, cpu, ctx->epoch, ctx->on);
+	restart_slice(ctx, cpu, ctx->epoch, ctx->on);
 	count_advanced = cpu->advanced;
 	return 0;
 }
@@ -107,9 +107,9 @@ int BPF_PROG(sbmon_count_exec, struct task_struct *task)
 
 struct mover {
 	struct task_struct *task;
-	__u32 cpu; /* that it runs on, if any, which may have missed its arrival */
+	__u32 cpu; /* that it runs on, if any, which may have missed its switch_in */
 	__u64 cgroup;
-	int number; /* of the thread, or of the process if it is moved whole */
+	int tid; /* the tgid if the process is moved whole */
 	bool whole;
 };
 
@@ -129,7 +129,7 @@ __noinline int count_leave_move(__u32 index, struct mover *mover)
 	task = *(struct task_struct *volatile *)&cpu->task;
 	if (index == mover->cpu)
 		task = mover->task;
-	if ((mover->whole ? BPF_CORE_READ(task, tgid) : BPF_CORE_READ(task, pid)) != mover->number)
+	if ((mover->whole ? BPF_CORE_READ(task, tgid) : BPF_CORE_READ(task, pid)) != mover->tid)
 		return 0;
 	if ((__u8)(cpu->moves_written - cpu->moves_read) >= MAX_MOVES) {
 		count_loss(SBMON_LOSS_CGROUPS);
@@ -159,7 +159,7 @@ int BPF_PROG(sbmon_count_move, struct cgroup *to, const char *path, struct task_
 					      fields->wake_cpu :
 					      -1,
 			       .cgroup = to->kn->id,
-			       .number = whole_process ? process : thread,
+			       .tid = whole_process ? process : thread,
 			       .whole = whole_process };
 	struct cpu *cpu = this_cpu();
 
@@ -169,6 +169,6 @@ int BPF_PROG(sbmon_count_move, struct cgroup *to, const char *path, struct task_
 		count_leave_move(index, &mover);
 	/* It moved itself. Interrupts are off here. */
 	if (has_moves(cpu) && !cpu->busy)
-		settle(ctx, cpu, cpu->epoch, cpu->on);
+		restart_slice(ctx, cpu, cpu->epoch, cpu->on);
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The course of counting: what is loaded, when it begins, and when the ledger is read. */
+/* The course of counting: what is loaded, when it begins, and when the accumulator is read. */
 #include <errno.h>
 #include <event2/event.h>
 #include <stdio.h>
@@ -10,41 +10,41 @@
 #include <unistd.h>
 
 #include "count/count.h"
-#include "ledger.h"
+#include "accumulator.h"
 #include "lifecycle/lifecycle.h"
-#include "plan.h"
+#include "setup.h"
 #include "pmu.h"
 #include "shared.h"
 #include "util.h"
 
 #define PREFIX "sbmon_count_"
 #define WATCHED (SBMON_ADOPT | SBMON_CGROUP_CREATE | SBMON_READY | SBMON_IDLE | SBMON_UNTARGETED)
-/* Between readings the ledger is emptied no oftener than this, unless it is crowded. */
+/* Between readings the accumulator is emptied no oftener than this, unless it is crowded. */
 #define COLLECT_PERIOD_NS NSEC_PER_SEC
 
 struct counting {
-	struct plan plan;
-	struct ledger ledger;
+	struct count_setup setup;
+	struct accumulator accumulator;
 	uint64_t delay_ms;
 	struct event *delay;
 	bool many_owners;
 	bool on;
 	bool owners_changed; /* running tasks have joined the target */
-	uint64_t began, cut;
+	uint64_t began, read_at;
 };
 
-static int turn(struct counting *counting, bool on)
+static int next_epoch(struct counting *counting, bool on)
 {
-	counting->cut = live_now(counting->ledger.mon);
+	counting->read_at = live_now(counting->accumulator.mon);
 	counting->on = on;
-	return ledger_turn(&counting->ledger, on);
+	return accumulator_next_epoch(&counting->accumulator, on);
 }
 
 static int begin(struct counting *counting)
 {
-	int error = turn(counting, true);
+	int error = next_epoch(counting, true);
 
-	counting->began = counting->cut;
+	counting->began = counting->read_at;
 	return error;
 }
 
@@ -54,7 +54,7 @@ static int64_t as_ns(struct timeval time)
 }
 
 /* Only the system call gives the usage of a child that is left for others to reap. */
-static void add_usage(struct record_count_cut *cut, pid_t command)
+static void add_usage(struct record_count_reading *reading, pid_t command)
 {
 	siginfo_t info = {};
 	struct rusage usage;
@@ -63,33 +63,33 @@ static void add_usage(struct record_count_cut *cut, pid_t command)
 	    syscall(SYS_waitid, P_PID, command, &info, WEXITED | WNOHANG | WNOWAIT, &usage) ||
 	    !info.si_pid)
 		return;
-	cut->user_ns = as_ns(usage.ru_utime);
-	cut->system_ns = as_ns(usage.ru_stime);
+	reading->user_ns = as_ns(usage.ru_utime);
+	reading->system_ns = as_ns(usage.ru_stime);
 }
 
 static int collect(struct counting *counting, uint64_t flags)
 {
-	struct sbmon *mon = counting->ledger.mon;
-	struct record_count_cut cut = { counting->cut, counting->began, -1, -1, flags };
-	int error = ledger_collect(&counting->ledger);
+	struct sbmon *mon = counting->accumulator.mon;
+	struct record_count_reading reading = { counting->read_at, counting->began, -1, -1, flags };
+	int error = accumulator_collect(&counting->accumulator);
 
-	if (flags & CUT_LAST)
-		add_usage(&cut, handle_state(mon)->target.command_pid);
-	live_note(mon, NULL, RECORD_COUNT_CUT, &cut, sizeof(cut));
+	if (flags & READING_LAST)
+		add_usage(&reading, handle_state(mon)->target.command_pid);
+	live_note(mon, NULL, RECORD_COUNT_READING, &reading, sizeof(reading));
 	return error;
 }
 
-static int cut(struct counting *counting, uint64_t flags)
+static int take_reading(struct counting *counting, uint64_t flags)
 {
-	return counting->on ? turn(counting, true) ?: collect(counting, flags) : 0;
+	return counting->on ? next_epoch(counting, true) ?: collect(counting, flags) : 0;
 }
 
 static void consider_cgroup(struct counting *counting, const struct sbmon_cgroup *cgroup)
 {
 	__u64 *slot =
-		&counting->ledger.skeleton->bss->count_ignored[count_ignored_slot(cgroup->id)];
+		&counting->accumulator.skeleton->bss->count_ignored[count_ignored_slot(cgroup->id)];
 
-	if (!counts_want_cgroup(handle_state(counting->ledger.mon), cgroup))
+	if (!counts_want_cgroup(handle_state(counting->accumulator.mon), cgroup))
 		*slot = cgroup->id;
 	else if (*slot == cgroup->id)
 		*slot = 0;
@@ -97,20 +97,20 @@ static void consider_cgroup(struct counting *counting, const struct sbmon_cgroup
 
 static int after_batch(struct counting *counting)
 {
-	bool moved = __atomic_exchange_n(&counting->ledger.skeleton->bss->count_moved, false,
+	bool moved = __atomic_exchange_n(&counting->accumulator.skeleton->bss->count_moved, false,
 					 __ATOMIC_RELAXED);
 	bool changed = counting->owners_changed;
 
 	counting->owners_changed = false;
-	if (ledger_is_crowded(&counting->ledger))
-		return cut(counting, 0);
-	return counting->on && (moved || changed) ? ledger_flush(&counting->ledger) : 0;
+	if (accumulator_is_half_full(&counting->accumulator))
+		return take_reading(counting, 0);
+	return counting->on && (moved || changed) ? accumulator_flush(&counting->accumulator) : 0;
 }
 
 static int on_event(const struct sbmon_event *event, void *context)
 {
 	struct counting *counting = context;
-	struct sbmon *mon = counting->ledger.mon;
+	struct sbmon *mon = counting->accumulator.mon;
 
 	switch (event->kind) {
 	case SBMON_ADOPT:
@@ -129,40 +129,40 @@ static int on_event(const struct sbmon_event *event, void *context)
 	}
 }
 
-static bool counts_faults(const struct plan *plan)
+static bool counts_faults(const struct count_setup *setup)
 {
-	for (size_t i = 0; i < plan->events.count; i++)
-		if (plan->sources[i] >= SOURCE_FAULTS && plan->sources[i] <= SOURCE_MAJOR_FAULTS)
+	for (size_t i = 0; i < setup->events.count; i++)
+		if (setup->sources[i] >= SOURCE_FAULTS && setup->sources[i] <= SOURCE_MAJOR_FAULTS)
 			return true;
 	return false;
 }
 
 /* Whether no event needs the clock, and the first PMU event's own is there on every CPU. */
-static bool pmu_keeps_time(const struct plan *plan)
+static bool pmu_keeps_time(const struct count_setup *setup)
 {
-	for (size_t i = 0; i < plan->events.count; i++)
-		if (plan->sources[i] == SOURCE_PMU ? plan->events.all[i].cpus.count :
-						     plan->sources[i] != SOURCE_NONE)
+	for (size_t i = 0; i < setup->events.count; i++)
+		if (setup->sources[i] == SOURCE_PMU ? setup->events.all[i].cpus.count :
+						     setup->sources[i] != SOURCE_NONE)
 			return false;
-	return plan->nr_pmu_events && !(plan->rows & ROWS_OF_TASKS);
+	return setup->nr_pmu_events && !(setup->rows & ROWS_OF_TASKS);
 }
 
-static int use_pmu_maps(const struct plan *plan, struct sbmon_bpf *skeleton)
+static int use_pmu_maps(const struct count_setup *setup, struct sbmon_bpf *skeleton)
 {
-	for (uint32_t slot = 0; slot < plan->nr_pmu_events; slot++) {
+	for (uint32_t slot = 0; slot < setup->nr_pmu_events; slot++) {
 		struct bpf_map *map;
 		char name[32];
 
 		snprintf(name, sizeof(name), "sbmon_pmu_%u", slot);
 		map = bpf_object__find_map_by_name(skeleton->obj, name);
 		if (bpf_map__set_autocreate(map, true) ||
-		    bpf_map__reuse_fd(map, plan->pmu_maps[slot]))
+		    bpf_map__reuse_fd(map, setup->pmu_maps[slot]))
 			return fail(-errno, "cannot hand a counter to BPF: %m");
 	}
-	skeleton->rodata->count_nr_pmu_events = plan->nr_pmu_events;
-	skeleton->rodata->count_lacks_read_value = plan->nr_pmu_events && !pmu_can_read_value();
+	skeleton->rodata->count_nr_pmu_events = setup->nr_pmu_events;
+	skeleton->rodata->count_lacks_read_value = setup->nr_pmu_events && !pmu_can_read_value();
 	skeleton->rodata->count_time_from_pmu =
-		!skeleton->rodata->count_lacks_read_value && pmu_keeps_time(plan);
+		!skeleton->rodata->count_lacks_read_value && pmu_keeps_time(setup);
 	return 0;
 }
 
@@ -170,42 +170,42 @@ static int counting_prepare(struct sbmon *mon, void *self)
 {
 	const struct target *target = &handle_state(mon)->target;
 	struct counting *counting = self;
-	struct plan *plan = &counting->plan;
-	bool by_cgroup = plan->rows & SBMON_ROW_CGROUP || target->cgroups.count;
-	bool by_task = plan->rows & ROWS_OF_TASKS;
+	struct count_setup *setup = &counting->setup;
+	bool by_cgroup = setup->rows & SBMON_ROW_CGROUP || target->cgroups.count;
+	bool by_task = setup->rows & ROWS_OF_TASKS;
 	struct sbmon_bpf *skeleton;
 	int error;
 
-	if (plan->rows & SBMON_ROW_ROOT && !target_has_tasks(target))
+	if (setup->rows & SBMON_ROW_ROOT && !target_has_tasks(target))
 		return fail(
 			-EINVAL,
 			"rows for each target need tasks as the target: name a process or a command");
-	error = object_use(mon, PREFIX, &skeleton) ?: plan_open(plan, target);
+	error = object_use(mon, PREFIX, &skeleton) ?: setup_open(setup, target);
 	if (!error && (by_cgroup || by_task))
 		error = lifecycle_use(mon);
 	if (error)
 		return error;
 	skeleton->rodata->count_by_cgroup = by_cgroup;
 	skeleton->rodata->count_by_task = by_task;
-	skeleton->rodata->count_wants_faults = counts_faults(plan);
-	skeleton->rodata->count_idle = target_is_all(target) && plan->rows & SBMON_ROW_TOTAL;
+	skeleton->rodata->count_wants_faults = counts_faults(setup);
+	skeleton->rodata->count_idle = target_is_all(target) && setup->rows & SBMON_ROW_TOTAL;
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_move, by_cgroup);
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_exec, target->command_pid);
 
-	counting->ledger.skeleton = skeleton;
+	counting->accumulator.skeleton = skeleton;
 	counting->many_owners = by_cgroup || by_task;
-	error = ledger_prepare(&counting->ledger, charge_size(plan->rows, plan->nr_pmu_events),
+	error = accumulator_prepare(&counting->accumulator, charge_size(setup->rows, setup->nr_pmu_events),
 			       counting->many_owners);
-	error = error ?: use_pmu_maps(plan, skeleton);
+	error = error ?: use_pmu_maps(setup, skeleton);
 	return error ?: handle_subscribe(mon, WATCHED, on_event, counting);
 }
 
 static int counting_start(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
-	int error = plan_emit(&counting->plan, mon) ?: object_attach(mon, PREFIX);
+	int error = setup_emit(&counting->setup, mon) ?: object_attach(mon, PREFIX);
 
-	return error ?: ledger_open(&counting->ledger);
+	return error ?: accumulator_open(&counting->accumulator);
 }
 
 static void on_delay(evutil_socket_t fd, short what, void *context)
@@ -214,7 +214,7 @@ static void on_delay(evutil_socket_t fd, short what, void *context)
 	int error = begin(counting);
 
 	if (error)
-		handle_fail(counting->ledger.mon, error);
+		handle_fail(counting->accumulator.mon, error);
 }
 
 static int counting_begin(struct sbmon *mon, void *self)
@@ -238,16 +238,16 @@ static int counting_reopened(struct sbmon *mon, void *self)
 	for (size_t i = 0; !error && i < cpus->count; i++) {
 		uint32_t alive;
 
-		error = ledger_probe(&counting->ledger, cpus->all[i], counting->on, &alive) ?:
-				plan_revive(&counting->plan, cpus->all[i], alive);
+		error = accumulator_probe(&counting->accumulator, cpus->all[i], counting->on, &alive) ?:
+				setup_revive(&counting->setup, cpus->all[i], alive);
 	}
 	/* A new event counts from its first reading on. */
-	return error || !counting->on ? error : ledger_flush(&counting->ledger);
+	return error || !counting->on ? error : accumulator_flush(&counting->accumulator);
 }
 
 static int counting_tick(struct sbmon *mon, void *self)
 {
-	return cut(self, CUT_READING);
+	return take_reading(self, READING_DELIVER);
 }
 
 /* This frees the entries of tasks and cgroups that have gone. */
@@ -255,8 +255,8 @@ static int counting_check(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
 
-	return counting->many_owners && live_now(mon) - counting->cut > COLLECT_PERIOD_NS ?
-		       cut(counting, 0) :
+	return counting->many_owners && live_now(mon) - counting->read_at > COLLECT_PERIOD_NS ?
+		       take_reading(counting, 0) :
 		       0;
 }
 
@@ -264,13 +264,13 @@ static int counting_stop(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
 
-	return counting->on ? turn(counting, false) : 0;
+	return counting->on ? next_epoch(counting, false) : 0;
 }
 
 /* Only now have all the cgroups that were charged got their names. */
 static int counting_finish(struct sbmon *mon, void *self)
 {
-	return collect(self, CUT_READING | CUT_LAST);
+	return collect(self, READING_DELIVER | READING_LAST);
 }
 
 static void counting_release(void *self)
@@ -279,8 +279,8 @@ static void counting_release(void *self)
 
 	if (counting->delay)
 		event_free(counting->delay);
-	ledger_release(&counting->ledger);
-	plan_release(&counting->plan);
+	accumulator_release(&counting->accumulator);
+	setup_release(&counting->setup);
 	free(counting);
 }
 
@@ -310,9 +310,9 @@ int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *opts)
 	counting = calloc(1, sizeof(*counting));
 	if (!counting)
 		return fail_no_memory();
-	counting->ledger.mon = mon;
+	counting->accumulator.mon = mon;
 	counting->delay_ms = ours.delay_ms;
-	error = plan_init(&counting->plan, mon, &ours);
+	error = setup_init(&counting->setup, mon, &ours);
 	if (error)
 		counting_release(counting);
 	return error ?: live_add_feature(mon, &counting_ops, counting);

@@ -4,7 +4,7 @@
 #define BPF_COUNT_OWNER_BPF_H
 
 #include "filter/filter.bpf.h"
-#include "ledger.bpf.h"
+#include "accumulator.bpf.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
@@ -58,7 +58,7 @@ static __always_inline struct count_owner owner_in(const struct cpu *cpu, struct
 	owner.cgroup = cgroup;
 	if (count_by_task) {
 		owner.thread = task->pid;
-		owner.born = task->start_time;
+		owner.start_time = task->start_time;
 	}
 	return owner;
 }
@@ -99,7 +99,7 @@ static __always_inline void read_names(struct cpu *cpu, struct task_struct *task
 	read_comm(cpu->identity.process_comm, task->group_leader);
 }
 
-static __noinline void number_in_namespace(struct count_task *identity, struct task_struct *task)
+static __noinline void translate_ids(struct count_task *identity, struct task_struct *task)
 {
 	identity->pid = task_pid(task);
 	identity->tid = task_tid(task);
@@ -109,11 +109,11 @@ static __noinline void number_in_namespace(struct count_task *identity, struct t
 static __always_inline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
 {
 	cpu->identity.process = cpu->identity.pid = task->tgid;
-	cpu->identity.process_born = task->group_leader->start_time;
+	cpu->identity.process_start_time = task->group_leader->start_time;
 	cpu->identity.tid = task->pid;
 	cpu->identity.root = root;
 	if (pid_namespace_inode != INITIAL_PID_NAMESPACE)
-		number_in_namespace(&cpu->identity, task);
+		translate_ids(&cpu->identity, task);
 	read_names(cpu, task);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A slice is the time for which a CPU has one owner. When it ends, the clock
- * and the PMU are read, and the differences are added to the ledger.
+ * and the PMU are read, and the differences are added to the accumulator.
  */
 #ifndef BPF_COUNT_SLICE_BPF_H
 #define BPF_COUNT_SLICE_BPF_H
@@ -58,7 +58,7 @@ static __always_inline bool same_owner(const struct count_owner *one,
 				       const struct count_owner *other)
 {
 	return one->flags == other->flags && one->cgroup == other->cgroup &&
-	       (!count_by_task || (one->thread == other->thread && one->born == other->born));
+	       (!count_by_task || (one->thread == other->thread && one->start_time == other->start_time));
 }
 
 static __always_inline __u32 nr_words(void)

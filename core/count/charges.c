@@ -102,7 +102,7 @@ static int charge_root(const struct state *state, struct counts *counts,
 		return 0;
 	if (task->root == task->tid)
 		comm = task->comm;
-	return charge_task(counts, charge, (struct account_key){ .number = task->root },
+	return charge_task(counts, charge, (struct account_key){ .tid = task->root },
 			   (struct sbmon_row){ .kind = SBMON_ROW_ROOT, .pid = task->root }, comm);
 }
 
@@ -110,9 +110,9 @@ static int charge_tasks(const struct state *state, struct counts *counts,
 			const struct charge *charge)
 {
 	const struct count_task *task = charge->task;
-	struct account_key process_key = { .number = task->process, .born = task->process_born };
-	struct account_key thread_key = { .number = charge->owner->thread,
-					  .born = charge->owner->born };
+	struct account_key process_key = { .tid = task->process, .start_time = task->process_start_time };
+	struct account_key thread_key = { .tid = charge->owner->thread,
+					  .start_time = charge->owner->start_time };
 	struct sbmon_row process = { .kind = SBMON_ROW_PROCESS, .pid = task->pid };
 	struct sbmon_row thread = { .kind = SBMON_ROW_THREAD, .pid = task->pid, .tid = task->tid };
 
@@ -125,12 +125,12 @@ static const struct sbmon_cgroup *find_cgroup(const struct state *state,
 					      const struct counts *counts, uint64_t id)
 {
 	const struct cgroup *cgroup = cgroups_find(&state->cgroups, id);
-	const struct grave *grave;
+	const struct tombstone *tombstone;
 
 	if (cgroup && *cgroup->public.path)
 		return &cgroup->public;
-	hash_find(counts->graves, id, grave);
-	return grave && *grave->cgroup->path ? grave->cgroup : NULL;
+	hash_find(counts->tombstones, id, tombstone);
+	return tombstone && *tombstone->cgroup->path ? tombstone->cgroup : NULL;
 }
 
 /* Whatever cgroup we cannot see lies beneath the root. */
@@ -142,13 +142,13 @@ static void charge_cgroups(struct counts *counts, const struct sbmon_cgroup *cgr
 	add_to(counts, counts_find_path(counts, "/"), charge);
 }
 
-static int keep_stray(struct counts *counts, const void *bytes)
+static int defer_delta(struct counts *counts, const void *bytes)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
 
-	if (array_reserve(&counts->strays, &counts->strays_capacity, counts->nr_strays + 1, size))
+	if (array_reserve(&counts->deferred, &counts->deferred_capacity, counts->nr_deferred + 1, size))
 		return -ENOMEM;
-	memcpy(counts->strays + size * counts->nr_strays++, bytes, size);
+	memcpy(counts->deferred + size * counts->nr_deferred++, bytes, size);
 	return 0;
 }
 
@@ -187,7 +187,7 @@ int counts_charge(struct state *state, struct counts *counts, const void *bytes)
 		return 0;
 	cgroup = find_cgroup(state, counts, charge.owner->cgroup);
 	if (!cgroup && charge.owner->cgroup && counts->awaits_scan)
-		return keep_stray(counts, bytes);
+		return defer_delta(counts, bytes);
 	/* The kernel charges a cgroup before it knows whether the target covers it. */
 	if (!target_is_all(&state->target) && !(charge.owner->flags & OWNER_MEMBER) &&
 	    !(cgroup && cgroup->targeted))

@@ -7,8 +7,8 @@
 #include "util.h"
 
 /* A cgroup can be removed while its last task is still being torn down. */
-#define GRAVE_NS NSEC_PER_SEC
-#define MAX_STRAYS_SIZE (32 << 20)
+#define TOMBSTONE_NS NSEC_PER_SEC
+#define MAX_DEFERRED_SIZE (32 << 20)
 
 static bool is_set_up(const struct counts *counts)
 {
@@ -30,40 +30,40 @@ static int open_cgroup(struct counts *counts, const char *path)
 	return counts_add_split(counts, path, strlen(path) + 1, &like);
 }
 
-static void free_grave(struct grave *grave)
+static void free_tombstone(struct tombstone *tombstone)
 {
-	cgroup_assign(&grave->cgroup, NULL);
-	free(grave);
+	cgroup_assign(&tombstone->cgroup, NULL);
+	free(tombstone);
 }
 
-static int bury(struct counts *counts, const struct sbmon_event *event)
+static int add_tombstone(struct counts *counts, const struct sbmon_event *event)
 {
 	struct account *account = counts_find_path(counts, event->cgroup->path);
-	struct grave *grave = malloc(sizeof(*grave));
+	struct tombstone *tombstone = malloc(sizeof(*tombstone));
 
 	if (account)
 		account->removed = event->time_ns;
-	if (!grave)
+	if (!tombstone)
 		return fail_no_memory();
-	*grave = (struct grave){ .id = event->cgroup->id, .removed = event->time_ns };
-	cgroup_assign(&grave->cgroup, event->cgroup);
-	hash_add(counts->graves, id, grave);
-	if (hash_added(grave))
+	*tombstone = (struct tombstone){ .id = event->cgroup->id, .removed = event->time_ns };
+	cgroup_assign(&tombstone->cgroup, event->cgroup);
+	hash_add(counts->tombstones, id, tombstone);
+	if (hash_added(tombstone))
 		return 0;
-	free_grave(grave);
+	free_tombstone(tombstone);
 	return fail_no_memory();
 }
 
-static void clear_graves(struct counts *counts, uint64_t cut)
+static void clear_tombstones(struct counts *counts, uint64_t time)
 {
-	struct grave *grave, *next;
+	struct tombstone *tombstone, *next;
 
-	HASH_ITER(hh, counts->graves, grave, next) {
-		if (grave->removed + GRAVE_NS >= cut)
+	HASH_ITER(hh, counts->tombstones, tombstone, next) {
+		if (tombstone->removed + TOMBSTONE_NS >= time)
 			break;
 		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is the head, which moves on */
-		HASH_DELETE(hh, counts->graves, grave);
-		free_grave(grave);
+		HASH_DELETE(hh, counts->tombstones, tombstone);
+		free_tombstone(tombstone);
 	}
 }
 
@@ -78,13 +78,13 @@ static int charge_each(struct state *state, struct counts *counts, const char *c
 	return error;
 }
 
-static int charge_strays(struct state *state, struct counts *counts)
+static int charge_deferred(struct state *state, struct counts *counts)
 {
-	size_t count = counts->nr_strays;
+	size_t count = counts->nr_deferred;
 
 	counts->awaits_scan = false;
-	counts->nr_strays = 0;
-	return charge_each(state, counts, counts->strays, count);
+	counts->nr_deferred = 0;
+	return charge_each(state, counts, counts->deferred, count);
 }
 
 /* A later scan may have found that cgroups were renamed, which has no event. */
@@ -95,7 +95,7 @@ static int after_scan(struct state *state, struct counts *counts)
 
 	for (; cgroup && !error; cgroup = cgroup->hh.next)
 		error = open_cgroup(counts, cgroup->public.path);
-	return error ?: charge_strays(state, counts);
+	return error ?: charge_deferred(state, counts);
 }
 
 static int counts_before(struct state *state, void *self, const struct sbmon_event *event)
@@ -108,7 +108,7 @@ static int counts_before(struct state *state, void *self, const struct sbmon_eve
 	case SBMON_CGROUP_CREATE:
 		return open_cgroup(counts, event->cgroup->path);
 	case SBMON_CGROUP_REMOVE:
-		return bury(counts, event);
+		return add_tombstone(counts, event);
 	case SBMON_LOST:
 		counts->awaits_scan |= event->lost->cause <= SBMON_LOSS_MEMORY;
 		return 0;
@@ -136,22 +136,22 @@ static int apply_charges(struct state *state, struct counts *counts, const struc
 	if (record->size % size)
 		return record_malformed(record);
 	/* The scan is not coming. The loss has been reported. */
-	if (counts->nr_strays * size > MAX_STRAYS_SIZE)
-		error = charge_strays(state, counts);
+	if (counts->nr_deferred * size > MAX_DEFERRED_SIZE)
+		error = charge_deferred(state, counts);
 	return error ?: charge_each(state, counts, record->body, record->size / size);
 }
 
-static int apply_cut(struct state *state, struct counts *counts, const struct record *record)
+static int apply_reading(struct state *state, struct counts *counts, const struct record *record)
 {
-	const struct record_count_cut *cut = record->body;
+	const struct record_count_reading *reading = record->body;
 	int error = 0;
 
-	if (record->size < sizeof(*cut) || (counts->public.last && cut->flags & CUT_READING))
+	if (record->size < sizeof(*reading) || (counts->public.last && reading->flags & READING_DELIVER))
 		return record_malformed(record);
-	if (cut->flags & CUT_LAST)
-		error = charge_strays(state, counts);
-	clear_graves(counts, cut->time);
-	return error || !(cut->flags & CUT_READING) ? error : counts_report(state, counts, cut);
+	if (reading->flags & READING_LAST)
+		error = charge_deferred(state, counts);
+	clear_tombstones(counts, reading->time);
+	return error || !(reading->flags & READING_DELIVER) ? error : counts_report(state, counts, reading);
 }
 
 static int counts_apply(struct state *state, void *self, const struct record *record)
@@ -170,8 +170,8 @@ static int counts_apply(struct state *state, void *self, const struct record *re
 		return apply_event(self, record);
 	case RECORD_COUNT_CHARGES:
 		return apply_charges(state, self, record);
-	case RECORD_COUNT_CUT:
-		return apply_cut(state, self, record);
+	case RECORD_COUNT_READING:
+		return apply_reading(state, self, record);
 	default:
 		return 0;
 	}
@@ -182,10 +182,10 @@ static void counts_release(void *self)
 	struct counts *counts = self;
 
 	accounts_release(&counts->accounts);
-	hash_destroy(counts->graves, free_grave);
+	hash_destroy(counts->tombstones, free_tombstone);
 	counts_release_setup(counts);
 	free((void *)counts->public.rows);
-	free(counts->strays);
+	free(counts->deferred);
 }
 
 static const struct builtin counts_builtin = {

@@ -17,7 +17,7 @@ struct counter {
 };
 
 /* A removed cgroup. Its last charges are still in the kernel. */
-struct grave {
+struct tombstone {
 	uint64_t id;
 	uint64_t removed;
 	const struct sbmon_cgroup *cgroup;
@@ -32,14 +32,14 @@ struct counts {
 	struct numbers cpus;
 
 	struct accounts accounts;
-	struct grave *graves;
+	struct tombstone *tombstones;
 	size_t rows_capacity;
 	size_t rows_left; /* by the last reading */
 
 	/* After a loss, charges to unknown cgroups wait here for the scan that names them. */
 	bool awaits_scan;
-	char *strays;
-	size_t nr_strays, strays_capacity;
+	char *deferred;
+	size_t nr_deferred, deferred_capacity;
 };
 
 static inline size_t charge_size(uint32_t rows, uint32_t nr_pmu_events)
@@ -62,7 +62,7 @@ int counts_add_split(struct counts *counts, const void *key, size_t size,
 int counts_charge(struct state *state, struct counts *counts, const void *bytes);
 
 /* reading.c */
-int counts_report(struct state *state, struct counts *counts, const struct record_count_cut *cut);
+int counts_report(struct state *state, struct counts *counts, const struct record_count_reading *reading);
 
 static inline struct account *counts_find_path(const struct counts *counts, const char *path)
 {

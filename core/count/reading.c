@@ -16,12 +16,12 @@ static bool task_lives(const struct state *state, const struct account *account)
 	return task->public.start_ns <= account->named;
 }
 
-static bool has_ended(const struct state *state, const struct account *account, uint64_t cut)
+static bool has_ended(const struct state *state, const struct account *account, uint64_t time)
 {
 	switch (account->rows->kind) {
 	case SBMON_ROW_CGROUP:
-		/* If it went after the cut, the kernel may have more for it. */
-		return account->removed < cut &&
+		/* If it went after the time, the kernel may have more for it. */
+		return account->removed < time &&
 		       !cgroups_find_path(&state->cgroups, account->rows->name);
 	case SBMON_ROW_PROCESS:
 	case SBMON_ROW_THREAD:
@@ -46,7 +46,7 @@ static void set_durations(const struct counts *counts, const struct sbmon_row *r
 	}
 }
 
-static int list_rows(const struct state *state, struct counts *counts, uint64_t cut)
+static int list_rows(const struct state *state, struct counts *counts, uint64_t time)
 {
 	const struct sbmon_row **rows;
 
@@ -57,7 +57,7 @@ static int list_rows(const struct state *state, struct counts *counts, uint64_t 
 	counts->public.nr_rows = counts->accounts.nr_rows;
 	for (struct account *account = counts->accounts.by_key; account;
 	     account = account->hh.next) {
-		bool ended = has_ended(state, account, cut);
+		bool ended = has_ended(state, account, time);
 
 		for (size_t i = 0; i < account->nr_rows; i++) {
 			account->rows[i].ended = ended;
@@ -81,11 +81,11 @@ static void start_interval(struct counts *counts)
 	}
 }
 
-int counts_report(struct state *state, struct counts *counts, const struct record_count_cut *cut)
+int counts_report(struct state *state, struct counts *counts, const struct record_count_reading *body)
 {
 	struct sbmon_counts *reading = &counts->public;
 	struct sbmon_event event = { .kind = SBMON_COUNTS, .counts = reading };
-	uint64_t elapsed = cut->time > cut->began ? cut->time - cut->began : 0;
+	uint64_t elapsed = body->time > body->began ? body->time - body->began : 0;
 	int error;
 
 	/* With no subscriber, a reading only forgets rows, and so it can wait for many. */
@@ -93,10 +93,10 @@ int counts_report(struct state *state, struct counts *counts, const struct recor
 		return 0;
 	reading->interval_ns = elapsed > reading->elapsed_ns ? elapsed - reading->elapsed_ns : 0;
 	reading->elapsed_ns += reading->interval_ns;
-	reading->last = cut->flags & CUT_LAST;
-	reading->user_ns = cut->user_ns;
-	reading->system_ns = cut->system_ns;
-	error = list_rows(state, counts, cut->time);
+	reading->last = body->flags & READING_LAST;
+	reading->user_ns = body->user_ns;
+	reading->system_ns = body->system_ns;
+	error = list_rows(state, counts, body->time);
 	if (error)
 		return error;
 	state_emit(state, &event);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The records of the counters. A charge is also an entry of the kernel's ledger, byte for byte. */
+/* The records of the counters. A charge is also an entry of the kernel's accumulator, byte for byte. */
 #ifndef CORE_COUNT_RECORDS_H
 #define CORE_COUNT_RECORDS_H
 
@@ -9,9 +9,9 @@ enum count_record_kind {
 	RECORD_COUNT_SETUP = RECORD_KIND(RECORD_FAMILY_COUNT, 1),
 	RECORD_COUNT_EVENT = RECORD_KIND(RECORD_FAMILY_COUNT, 2),
 	RECORD_COUNT_CHARGES = RECORD_KIND(RECORD_FAMILY_COUNT, 3),
-	RECORD_COUNT_CUT = RECORD_KIND(RECORD_FAMILY_COUNT, 4),
-	/* No body: it only wakes the thread, because the ledger is filling up. */
-	RECORD_COUNT_CROWDED = RECORD_KIND(RECORD_FAMILY_COUNT, 5) | RECORD_PRIVATE,
+	RECORD_COUNT_READING = RECORD_KIND(RECORD_FAMILY_COUNT, 4),
+	/* No body: it only wakes the thread, because the accumulator is filling up. */
+	RECORD_COUNT_WAKEUP = RECORD_KIND(RECORD_FAMILY_COUNT, 5) | RECORD_PRIVATE,
 };
 
 #define COUNT_MAX_EVENTS 256
@@ -72,25 +72,25 @@ struct record_count_event {
  */
 struct count_owner {
 	__u64 cgroup;
-	__u64 born;   /* with the next field, this names a thread for ever */
+	__u64 start_time;   /* with the next field, this names a thread for ever */
 	__u32 thread; /* in the initial pid namespace */
 	__u16 cpu;
 	__u16 flags;
 };
 
 struct count_task {
-	__u64 process_born;
+	__u64 process_start_time;
 	__u32 process;
 	__s32 pid, tid, root; /* in the monitor's pid namespace */
 	__u64 named;	      /* when the names were read */
 	char comm[16], process_comm[16];
 };
 
-#define CUT_READING 1 /* subscribers get the rows */
-#define CUT_LAST 2
+#define READING_DELIVER 1 /* subscribers get the rows */
+#define READING_LAST 2
 
 /* The charges so far cover all that ran before this time. */
-struct record_count_cut {
+struct record_count_reading {
 	__u64 time;
 	__u64 began; /* when counting did */
 	__s64 user_ns, system_ns;

@@ -10,8 +10,8 @@
 /* The key of an account that is not a cgroup's. Its first byte is never a path's. */
 struct account_key {
 	uint8_t zero[3], kind;
-	uint32_t number;
-	uint64_t born;
+	uint32_t tid;
+	uint64_t start_time;
 };
 
 struct account {

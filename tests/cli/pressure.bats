@@ -128,7 +128,7 @@ has_later_process() {
 	has_the_faults "$(head -n -1 out | jq -s '[.[].processes[].total_faults] | max // 0')"
 }
 
-@test "top, with a full ledger" {
+@test "top, with a full accumulator" {
 	background sbmon top -j -I 100 -m 64M --view processes -f "later$$" >out
 	wait_until test -s out
 	kill -STOP $!

@@ -107,7 +107,7 @@ on_terminal() {
 	TERM=xterm SHELL=/bin/sh script -qec "$1" /dev/null </dev/null
 }
 
-# More threads than the counters' ledger has entries, beside which each CPU has 128 seats.
+# More threads than the accumulator has entries, beside the 128 in each CPU's index.
 storm() {
 	local entries=$(($(nproc --all) * 32768))
 

@@ -20,7 +20,7 @@
 struct rig {
 	struct state state;
 	struct meter meter;
-	struct sheet sheet;
+	struct aggregate aggregate;
 	uint64_t time;
 };
 
@@ -37,7 +37,7 @@ static void sink(const struct sbmon_event *event, void *context)
 		return;
 	meter_copy(event, &rig->meter);
 	if (event->counts->last)
-		sheet_add(&rig->sheet, event->counts, 0);
+		aggregate_add(&rig->aggregate, event->counts, 0);
 }
 
 static void release(void *context)
@@ -46,7 +46,7 @@ static void release(void *context)
 
 	state_release(&rig->state);
 	meter_clear(&rig->meter);
-	sheet_release(&rig->sheet);
+	aggregate_release(&rig->aggregate);
 }
 
 /* The copy has no bytes to spare, so a sanitizer sees any read beyond it. */
@@ -124,11 +124,11 @@ static void charge_time(struct rig *rig, uint64_t cgroup, uint16_t cpu, uint64_t
 		       (struct charge){ { .cgroup = cgroup, .cpu = cpu }, { time } }));
 }
 
-static void cut(struct rig *rig, uint64_t flags)
+static void reading(struct rig *rig, uint64_t flags)
 {
-	struct record_count_cut body = { ++rig->time, 0, -1, -1, CUT_READING | flags };
+	struct record_count_reading body = { ++rig->time, 0, -1, -1, READING_DELIVER | flags };
 
-	assert_ok(play(rig, RECORD_COUNT_CUT, body));
+	assert_ok(play(rig, RECORD_COUNT_READING, body));
 }
 
 static uint64_t time_of(struct rig *rig, const char *path)
@@ -136,14 +136,14 @@ static uint64_t time_of(struct rig *rig, const char *path)
 	return meter_row(&rig->meter, SBMON_ROW_CGROUP, path)->total[0].count;
 }
 
-static char *printed(struct sheet *sheet, const struct stat_format *as)
+static char *printed(struct aggregate *aggregate, const struct stat_format *as)
 {
 	struct printer printer = { .format = as,
 				   .separator = ",",
 				   .out = out_open(scratch("out"), -1) };
 
 	assert_true(json_init(&printer.json, printer.out));
-	print_sheet(&printer, sheet, NULL);
+	print_aggregate(&printer, aggregate, NULL);
 	json_release(&printer.json);
 	assert_int_equal(out_close(printer.out), 0);
 	return read_file(scratch("out"));
@@ -159,16 +159,16 @@ static void multiplexed_counts_are_scaled(void **state)
 					{ SECOND, 0, 0, 0, 500000000, SECOND, SECOND / 4,
 					  1500000000, SECOND, SECOND / 2 } }));
 	rig->time = 2 * SECOND - 1;
-	cut(rig, CUT_LAST);
-	assert_string_equal(printed(&rig->sheet, &stat_csv),
+	reading(rig, READING_LAST);
+	assert_string_equal(printed(&rig->aggregate, &stat_csv),
 			    "1000.00,msec,task-clock,1000000000,100.00,0.500,CPUs utilized\n"
 			    "2000000000,,cycles,250000000,25.00,2.000,GHz\n"
 			    "3000000000,,instructions,500000000,50.00,1.50,insn per cycle\n");
 	assert_contains(
-		printed(&rig->sheet, &stat_table),
+		printed(&rig->aggregate, &stat_table),
 		"        2000000000      cycles                           #    2.000 GHz                         (25.00%)\n");
 	assert_contains(
-		printed(&rig->sheet, &stat_json),
+		printed(&rig->aggregate, &stat_json),
 		"{\"counter-value\" : \"3000000000.000000\", \"unit\" : \"\", \"event\" : \"instructions\", \"event-runtime\" : 500000000, "
 		"\"pcnt-running\" : 50.00, \"metric-value\" : \"1.500000\", \"metric-unit\" : \"insn per cycle\"}\n");
 }
@@ -191,10 +191,10 @@ static void ratios_pair_like_with_like(void **state)
 	for (size_t i = 0; i < 5; i++)
 		assert_ok(play(rig, RECORD_COUNT_EVENT, events[i]));
 	assert_ok(play(rig, RECORD_COUNT_CHARGES, (struct charge){ {}, { 1, 10, 1000, 30 } }));
-	cut(rig, CUT_LAST);
-	assert_contains(printed(&rig->sheet, &stat_csv),
+	reading(rig, READING_LAST);
+	assert_contains(printed(&rig->aggregate, &stat_csv),
 			"instructions:k,1,100.00,3.00,insn per cycle\n");
-	assert_contains(printed(&rig->sheet, &stat_table), "#    3.00% of all LL-cache accesses\n");
+	assert_contains(printed(&rig->aggregate, &stat_table), "#    3.00% of all LL-cache accesses\n");
 }
 
 static void event_without_a_turn_is_not_counted(void **state)
@@ -203,8 +203,8 @@ static void event_without_a_turn_is_not_counted(void **state)
 
 	assert_ok(play(rig, RECORD_COUNT_CHARGES,
 		       (struct charge){ {}, { SECOND, 0, 0, 0, 0, SECOND, 0 } }));
-	cut(rig, CUT_LAST);
-	assert_contains(printed(&rig->sheet, &stat_csv), "\n<not counted>,,cycles,0,0.00,,\n");
+	reading(rig, READING_LAST);
+	assert_contains(printed(&rig->aggregate, &stat_csv), "\n<not counted>,,cycles,0,0.00,,\n");
 }
 
 static void runs_give_a_mean_and_its_error(void **state)
@@ -217,13 +217,13 @@ static void runs_give_a_mean_and_its_error(void **state)
 
 		rig = rig_counting(SBMON_ROW_TOTAL, 0);
 		if (earlier) {
-			rig->sheet = earlier->sheet;
-			earlier->sheet = (struct sheet){};
+			rig->aggregate = earlier->aggregate;
+			earlier->aggregate = (struct aggregate){};
 		}
 		charge_time(rig, 0, 0, run * SECOND);
-		cut(rig, CUT_LAST);
+		reading(rig, READING_LAST);
 	}
-	assert_contains(printed(&rig->sheet, &stat_csv),
+	assert_contains(printed(&rig->aggregate, &stat_csv),
 			"2000.00,msec,task-clock,28.87%,2000000000,100.00,");
 }
 
@@ -240,10 +240,10 @@ static void cgroups_include_descendants_and_split_by_cpu(void **state)
 	charge_time(rig, 2, 2, 2000000);
 	charge_time(rig, 2, 1, SECOND);
 	charge_time(rig, 1, 0, SECOND);
-	cut(rig, CUT_LAST);
+	reading(rig, READING_LAST);
 
 	assert_int_equal(rig->meter.nr_rows, 4);
-	lines = printed(&rig->sheet, &stat_csv);
+	lines = printed(&rig->aggregate, &stat_csv);
 	assert_contains(
 		lines,
 		"CPU0,<not counted>,msec,task-clock,a,0,100.00,,\nCPU2,7.00,msec,task-clock,a,7000000,");
@@ -254,18 +254,18 @@ static void cgroups_include_descendants_and_split_by_cpu(void **state)
 static void removed_cgroup_takes_its_last_charges(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
-	struct record_count_cut before_removal = { .flags = CUT_READING };
+	struct record_count_reading before_removal = { .flags = READING_DELIVER };
 
 	make_cgroup(rig, 2, "/a");
 	before_removal.time = rig->time;
 	assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ 2 }));
-	assert_ok(play(rig, RECORD_COUNT_CUT, before_removal));
+	assert_ok(play(rig, RECORD_COUNT_READING, before_removal));
 	assert_false(rig->meter.rows->row.ended);
 	charge_time(rig, 2, 0, 7);
-	cut(rig, 0);
+	reading(rig, 0);
 	assert_true(rig->meter.rows->row.ended);
 	assert_int_equal(time_of(rig, "/a"), 7);
-	cut(rig, 0);
+	reading(rig, 0);
 	assert_int_equal(rig->meter.nr_rows, 0);
 }
 
@@ -276,10 +276,10 @@ static void charges_wait_for_the_scan_after_a_loss(void **state)
 
 	assert_ok(apply(rig, PERF_RECORD_LOST, 0, &lost, sizeof(lost)));
 	charge_time(rig, 9, 0, 7);
-	cut(rig, 0);
+	reading(rig, 0);
 	make_cgroup(rig, 9, "/a");
 	assert_ok(play(rig, RECORD_SCAN_END, (struct record_scan_end){}));
-	cut(rig, 0);
+	reading(rig, 0);
 	assert_int_equal(time_of(rig, "/a"), 7);
 }
 
@@ -307,7 +307,7 @@ static void rows_are_forgotten_without_a_subscriber(void **state)
 	for (uint64_t id = 1; id <= 100; id++) {
 		make_cgroup(rig, id, format("/b%lu", id));
 		assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ id }));
-		cut(rig, 0);
+		reading(rig, 0);
 		assert_in_range(counts->accounts.nr_rows, 0, 2);
 	}
 }
@@ -325,7 +325,7 @@ static void memory_stays_flat_as_cgroups_come_and_go(void **state)
 		assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ id }));
 		charge_time(rig, id, 0, id);
 		rig->time += SECOND / 10;
-		cut(rig, 0);
+		reading(rig, 0);
 		assert_int_equal(time_of(rig, path), id);
 		if (id == 100)
 			before = heap_in_use();
@@ -341,7 +341,7 @@ static void malformed_records_are_refused(void **state)
 			       "0" };
 
 	assert_int_equal(play(rig_new(), RECORD_COUNT_CHARGES, (struct charge){}), -EBADMSG);
-	assert_int_equal(play(rig_new(), RECORD_COUNT_CUT, (struct record_count_cut){}), -EBADMSG);
+	assert_int_equal(play(rig_new(), RECORD_COUNT_READING, (struct record_count_reading){}), -EBADMSG);
 	assert_int_equal(play(rig_new(), RECORD_COUNT_EVENT, (struct event){}), -EBADMSG);
 	assert_int_equal(play(rig_new(), RECORD_COUNT_SETUP, (struct setup){ 1, 0, 1, 0, "" }),
 			 -EBADMSG);
@@ -371,10 +371,10 @@ static void malformed_records_are_refused(void **state)
 	assert_int_equal(play(whole, RECORD_COUNT_SETUP, setup), -EBADMSG);
 	assert_int_equal(play(whole, RECORD_COUNT_EVENT, (struct event){}), -EBADMSG);
 	assert_int_equal(play(whole, RECORD_COUNT_CHARGES, (struct count_owner){}), -EBADMSG);
-	assert_int_equal(play(whole, RECORD_COUNT_CUT, (struct count_owner){}), -EBADMSG);
-	cut(whole, CUT_LAST);
+	assert_int_equal(play(whole, RECORD_COUNT_READING, (struct count_owner){}), -EBADMSG);
+	reading(whole, READING_LAST);
 	assert_int_equal(
-		play(whole, RECORD_COUNT_CUT, (struct record_count_cut){ .flags = CUT_READING }),
+		play(whole, RECORD_COUNT_READING, (struct record_count_reading){ .flags = READING_DELIVER }),
 		-EBADMSG);
 }
 

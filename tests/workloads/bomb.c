@@ -130,11 +130,11 @@ static void rows(void)
 
 static void readings(void)
 {
-	struct record_count_cut cut = { .flags = CUT_READING };
+	struct record_count_reading reading = { .flags = READING_DELIVER };
 
 	count_cgroups(1);
 	for (int i = 0; i < 100000; i++)
-		put_sbmon_record(RECORD_COUNT_CUT, &cut, sizeof(cut));
+		put_sbmon_record(RECORD_COUNT_READING, &reading, sizeof(reading));
 }
 
 static void nesting(void)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A sheet becomes lines, one for each row and event, and a format prints them. */
+/* A aggregate becomes lines, one for each row and event, and a format prints them. */
 #ifndef TOOLS_STAT_FORMAT_H
 #define TOOLS_STAT_FORMAT_H
 
 #include "output/json.h"
-#include "sheet.h"
+#include "aggregate.h"
 
 #define NSEC_PER_SEC 1000000000ULL
 
@@ -16,10 +16,10 @@ struct metric {
 	bool percent;
 };
 
-/* One cell of a sheet. */
+/* One cell of a aggregate. */
 struct place {
-	const struct sheet *sheet;
-	const struct sheet_row *row;
+	const struct aggregate *aggregate;
+	const struct aggregate_row *row;
 	const struct sbmon_counter *counter;
 };
 
@@ -46,21 +46,21 @@ struct printer {
 	struct json json;
 	const char *separator;
 	uint64_t intervals; /* printed so far */
-	int cgroup_width;   /* of the sheet in hand */
+	int cgroup_width;   /* of the aggregate in hand */
 };
 
 struct stat_format {
 	bool dated; /* a file starts with the time of the run */
 	/* Optional, around the lines. */
-	void (*head)(struct printer *printer, const struct sheet *sheet, bool interval);
-	void (*foot)(struct printer *printer, const struct sheet *sheet, bool interval);
+	void (*head)(struct printer *printer, const struct aggregate *aggregate, bool interval);
+	void (*foot)(struct printer *printer, const struct aggregate *aggregate, bool interval);
 	void (*line)(struct printer *printer, const struct line *line);
 };
 
 extern const struct stat_format stat_table, stat_csv, stat_json;
 
 /* Prints the totals, or the interval that ends at *@time_ns. It reorders the rows of tasks. */
-void print_sheet(struct printer *printer, struct sheet *sheet, const uint64_t *time_ns);
+void print_aggregate(struct printer *printer, struct aggregate *aggregate, const uint64_t *time_ns);
 
 /* Without the slash that starts its path, as people write it. */
 static inline const char *cgroup_label(const struct sbmon_row *row)

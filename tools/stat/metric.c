@@ -36,8 +36,8 @@ static double count_of(const struct place *at, enum sbmon_meaning meaning, const
 {
 	double count = 0;
 
-	for (size_t i = 0; i < at->sheet->nr_counters; i++) {
-		const struct sbmon_counter *other = &at->sheet->counters[i];
+	for (size_t i = 0; i < at->aggregate->nr_counters; i++) {
+		const struct sbmon_counter *other = &at->aggregate->counters[i];
 
 		if (count && other > at->counter)
 			break;
@@ -45,7 +45,7 @@ static double count_of(const struct place *at, enum sbmon_meaning meaning, const
 			continue;
 		if (meaning == SBMON_MEANS_CPU_TIME ||
 		    !strcmp(modifiers_of(other), modifiers_of(at->counter)))
-			count = sheet_mean(at->sheet, &at->row->cells[i].value) / other->scale;
+			count = aggregate_mean(at->aggregate, &at->row->cells[i].value) / other->scale;
 	}
 	return count;
 }
@@ -86,7 +86,7 @@ struct metric metric_of(const struct place *at, double value)
 
 	switch (at->counter->meaning) {
 	case SBMON_MEANS_CPU_TIME:
-		return ratio(cpu_ns, sheet_mean(at->sheet, &at->sheet->elapsed_ns), "CPUs utilized",
+		return ratio(cpu_ns, aggregate_mean(at->aggregate, &at->aggregate->elapsed_ns), "CPUs utilized",
 			     3);
 	case SBMON_MEANS_WALL_TIME:
 		return (struct metric){};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* sbmon stat: one handle for each run, and one sheet for them all. */
+/* sbmon stat: one handle for each run, and one aggregate for them all. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -19,7 +19,7 @@
 struct stat_run {
 	struct stat_options options;
 	struct printer printer;
-	struct sheet totals;
+	struct aggregate totals;
 	struct sbmon *mon;
 	uint64_t intervals; /* of this run */
 	uint64_t unprinted; /* values of readings that are neither intervals nor the last */
@@ -43,12 +43,12 @@ static void print_date(struct out *out, const struct sbmon_event *event)
 static int print_interval(struct stat_run *stat, const struct sbmon_counts *counts,
 			  unsigned int flags)
 {
-	struct sheet sheet = {};
-	int error = sheet_add(&sheet, counts, flags | SHEET_DELTAS);
+	struct aggregate aggregate = {};
+	int error = aggregate_add(&aggregate, counts, flags | AGGREGATE_DELTAS);
 
 	if (!error)
-		print_sheet(&stat->printer, &sheet, &counts->elapsed_ns);
-	sheet_release(&sheet);
+		print_aggregate(&stat->printer, &aggregate, &counts->elapsed_ns);
+	aggregate_release(&aggregate);
 	if (++stat->intervals == stat->options.interval_count && !stat->options.run.opts.input) {
 		stat->cut_short = true;
 		sbmon_request_stop(stat->mon);
@@ -64,7 +64,7 @@ static int on_counts(const struct sbmon_event *event, void *context)
 	struct stat_run *stat = context;
 	const struct stat_options *options = &stat->options;
 	const struct sbmon_counts *counts = event->counts;
-	unsigned int flags = options->unscaled ? SHEET_UNSCALED : 0;
+	unsigned int flags = options->unscaled ? AGGREGATE_UNSCALED : 0;
 	int error = 0;
 
 	if (!counts->periodic && !counts->last)
@@ -81,7 +81,7 @@ static int on_counts(const struct sbmon_event *event, void *context)
 	    (!options->interval_count || stat->intervals < options->interval_count))
 		error = print_interval(stat, counts, flags);
 	if (!error && counts->last && (!counts->periodic || options->summary))
-		error = sheet_add(&stat->totals, counts, flags);
+		error = aggregate_add(&stat->totals, counts, flags);
 	return error;
 }
 
@@ -160,7 +160,7 @@ static int finish(struct stat_run *stat, int status)
 	if (!stat->printer.out)
 		return status;
 	if (stat->totals.runs)
-		print_sheet(&stat->printer, &stat->totals, NULL);
+		print_aggregate(&stat->printer, &stat->totals, NULL);
 	json_release(&stat->printer.json);
 	error = out_close(stat->printer.out);
 	losses_warn(&stat->losses);
@@ -180,7 +180,7 @@ static int run(int argc, char **argv)
 	for (uint64_t runs = 1; run_once(&stat, &status) && runs != stat.options.repeat;)
 		runs++;
 	status = finish(&stat, status);
-	sheet_release(&stat.totals);
+	aggregate_release(&stat.totals);
 	return status;
 }
 

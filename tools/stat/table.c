@@ -13,12 +13,12 @@
 #define METRIC_WIDTH 38
 #define INTERVALS_PER_HEADING 25
 
-static int cgroup_width(const struct sheet *sheet)
+static int cgroup_width(const struct aggregate *aggregate)
 {
 	int widest = CGROUP_MIN_WIDTH;
 
-	for (size_t i = 0; i < sheet->nr_rows; i++) {
-		int width = text_width(text_of(cgroup_label(&sheet->rows[i]->row), NULL, 0));
+	for (size_t i = 0; i < aggregate->nr_rows; i++) {
+		int width = text_width(text_of(cgroup_label(&aggregate->rows[i]->row), NULL, 0));
 
 		if (width > widest && width <= CGROUP_MAX_WIDTH)
 			widest = width;
@@ -26,21 +26,21 @@ static int cgroup_width(const struct sheet *sheet)
 	return widest;
 }
 
-static void table_head(struct printer *printer, const struct sheet *sheet, bool interval)
+static void table_head(struct printer *printer, const struct aggregate *aggregate, bool interval)
 {
 	struct out *out = printer->out;
 
-	printer->cgroup_width = cgroup_width(sheet);
+	printer->cgroup_width = cgroup_width(aggregate);
 	if (!interval) {
 		out_string(out, "\n Performance counter stats for ");
-		out_name(out, sheet->title, 0);
-		if (sheet->runs > 1)
-			out_printf(out, " (%" PRIu64 " runs)", sheet->runs);
+		out_name(out, aggregate->title, 0);
+		if (aggregate->runs > 1)
+			out_printf(out, " (%" PRIu64 " runs)", aggregate->runs);
 		out_string(out, ":\n\n");
 	} else if (printer->intervals % INTERVALS_PER_HEADING == 0) {
 		out_printf(out, "#%15s %s%18s unit events\n", "time",
-			   is_task_kind(sheet->kinds)	      ? "               comm-pid " :
-			   sheet->flags & SBMON_COUNT_PER_CPU ? "cpu     " :
+			   is_task_kind(aggregate->kinds)	      ? "               comm-pid " :
+			   aggregate->flags & SBMON_COUNT_PER_CPU ? "cpu     " :
 								"",
 			   "counts");
 	}
@@ -99,24 +99,24 @@ static void table_line(struct printer *printer, const struct line *line)
 	out_char(out, '\n');
 }
 
-static void table_foot(struct printer *printer, const struct sheet *sheet, bool interval)
+static void table_foot(struct printer *printer, const struct aggregate *aggregate, bool interval)
 {
-	double elapsed = sheet_mean(sheet, &sheet->elapsed_ns) / NSEC_PER_SEC;
-	double error = sheet_error(sheet, &sheet->elapsed_ns) / NSEC_PER_SEC;
+	double elapsed = aggregate_mean(aggregate, &aggregate->elapsed_ns) / NSEC_PER_SEC;
+	double error = aggregate_error(aggregate, &aggregate->elapsed_ns) / NSEC_PER_SEC;
 	struct out *out = printer->out;
 
 	if (interval)
 		return;
-	if (sheet->runs > 1) {
+	if (aggregate->runs > 1) {
 		out_printf(out, "\n%18.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n\n", elapsed,
 			   error, elapsed ? 100 * error / elapsed : 0);
 		return;
 	}
 	out_printf(out, "\n%18.9f seconds time elapsed\n\n", elapsed);
-	if (sheet->user_ns >= 0)
+	if (aggregate->user_ns >= 0)
 		out_printf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n",
-			   (double)sheet->user_ns / NSEC_PER_SEC,
-			   (double)sheet->system_ns / NSEC_PER_SEC);
+			   (double)aggregate->user_ns / NSEC_PER_SEC,
+			   (double)aggregate->system_ns / NSEC_PER_SEC);
 }
 
 const struct stat_format stat_table = {

@@ -6,7 +6,7 @@
 #include <sys/sysinfo.h>
 
 #include "count/count.h"
-#include "plan.h"
+#include "setup.h"
 #include "pmu.h"
 #include "sharing.h"
 #include "util.h"
@@ -15,15 +15,15 @@
 	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
 #define MAX_TITLE 4096
 
-static int check_cgroups(struct plan *plan, struct sbmon *mon, const char *list)
+static int check_cgroups(struct count_setup *setup, struct sbmon *mon, const char *list)
 {
-	int error = list ? live_resolve_cgroups(mon, list, &plan->cgroups) : 0;
+	int error = list ? live_resolve_cgroups(mon, list, &setup->cgroups) : 0;
 
 	if (error || !list)
 		return error;
-	if (!*plan->cgroups)
+	if (!*setup->cgroups)
 		return fail(-EINVAL, "the list of cgroups is empty: name one, or write .* for all");
-	plan->rows |= SBMON_ROW_CGROUP;
+	setup->rows |= SBMON_ROW_CGROUP;
 	return 0;
 }
 
@@ -53,14 +53,14 @@ static enum count_source source_of(const struct named_event *event)
 	}
 }
 
-static int parse_events(struct plan *plan, const char *list)
+static int parse_events(struct count_setup *setup, const char *list)
 {
 	size_t nr_pmu_events = 0;
-	int error = events_parse(&plan->events, list);
+	int error = events_parse(&setup->events, list);
 
-	for (size_t i = 0; !error && i < plan->events.count; i++) {
-		plan->sources[i] = source_of(&plan->events.all[i]);
-		nr_pmu_events += plan->sources[i] == SOURCE_PMU;
+	for (size_t i = 0; !error && i < setup->events.count; i++) {
+		setup->sources[i] = source_of(&setup->events.all[i]);
+		nr_pmu_events += setup->sources[i] == SOURCE_PMU;
 	}
 	if (!error && nr_pmu_events > COUNT_MAX_PMU_EVENTS)
 		return fail(
@@ -70,96 +70,96 @@ static int parse_events(struct plan *plan, const char *list)
 	return error;
 }
 
-int plan_init(struct plan *plan, struct sbmon *mon, const struct sbmon_count_opts *opts)
+int setup_init(struct count_setup *setup, struct sbmon *mon, const struct sbmon_count_opts *opts)
 {
 	const char *events = opts->events ?: "+";
 	int error;
 
-	*plan = (struct plan){ .rows = opts->rows, .flags = opts->flags, .directory = -1 };
+	*setup = (struct count_setup){ .rows = opts->rows, .flags = opts->flags, .directory = -1 };
 	if (opts->rows & ~ROWS_KNOWN || opts->flags & ~(SBMON_COUNT_PER_CPU | SBMON_COUNT_FORGET))
 		return fail(-EINVAL, "a kind of row or a flag is unknown to libsbmon %s",
 			    sbmon_version());
-	error = check_cgroups(plan, mon, opts->cgroups);
+	error = check_cgroups(setup, mon, opts->cgroups);
 	if (error)
 		return error;
-	plan->rows = plan->rows ?: SBMON_ROW_TOTAL;
-	plan->title = strndup(opts->title ?: "", MAX_TITLE);
-	if (!plan->title)
+	setup->rows = setup->rows ?: SBMON_ROW_TOTAL;
+	setup->title = strndup(opts->title ?: "", MAX_TITLE);
+	if (!setup->title)
 		return fail_no_memory();
-	plan->has_defaults = *events == '+';
-	if (plan->has_defaults)
-		error = parse_events(plan, DEFAULT_EVENTS);
+	setup->has_defaults = *events == '+';
+	if (setup->has_defaults)
+		error = parse_events(setup, DEFAULT_EVENTS);
 	return error || !strcmp(events, "+") ? error :
-					       parse_events(plan, events + plan->has_defaults);
+					       parse_events(setup, events + setup->has_defaults);
 }
 
 /* The members of the group that starts at @leader and that need the PMU. */
-static void gather_group(struct plan *plan, size_t leader, struct pmu_group *group)
+static void gather_group(struct count_setup *setup, size_t leader, struct pmu_group *group)
 {
 	group->count = 0;
-	for (size_t i = leader; i < plan->events.count && plan->events.all[i].leader == leader;
+	for (size_t i = leader; i < setup->events.count && setup->events.all[i].leader == leader;
 	     i++) {
-		if (plan->sources[i] == SOURCE_PMU)
-			group->events[group->count++] = &plan->events.all[i];
+		if (setup->sources[i] == SOURCE_PMU)
+			group->events[group->count++] = &setup->events.all[i];
 	}
 }
 
-static int open_group(struct plan *plan, struct sharing *sharing, struct pmu_group *group)
+static int open_group(struct count_setup *setup, struct sharing *sharing, struct pmu_group *group)
 {
 	int error = sharing_join(sharing, group) ? 0 : pmu_open(group);
 
 	if (error)
 		return error;
 	for (size_t i = 0; i < group->count; i++) {
-		size_t index = group->events[i] - plan->events.all;
+		size_t index = group->events[i] - setup->events.all;
 
 		if (group->maps[i] < 0) {
-			plan->sources[index] = SOURCE_NONE;
+			setup->sources[index] = SOURCE_NONE;
 			continue;
 		}
-		plan->slots[index] = plan->nr_pmu_events;
-		plan->pmu_maps[plan->nr_pmu_events++] = group->maps[i];
+		setup->slots[index] = setup->nr_pmu_events;
+		setup->pmu_maps[setup->nr_pmu_events++] = group->maps[i];
 	}
 	sharing_offer(sharing, group);
 	return 0;
 }
 
-int plan_open(struct plan *plan, const struct target *target)
+int setup_open(struct count_setup *setup, const struct target *target)
 {
-	bool whole_machine = target_is_all(target) && plan->rows == SBMON_ROW_TOTAL;
+	bool whole_machine = target_is_all(target) && setup->rows == SBMON_ROW_TOTAL;
 	struct sharing sharing = SHARING_NONE;
 	struct pmu_group group;
 	int error = 0;
 
 	/* They are the same here, but scripts look for the name that perf prints. */
-	if (plan->has_defaults && !target_has_tasks(target))
-		memcpy(plan->events.all[0].name, "cpu-clock", sizeof("cpu-clock"));
+	if (setup->has_defaults && !target_has_tasks(target))
+		memcpy(setup->events.all[0].name, "cpu-clock", sizeof("cpu-clock"));
 	/* What a package does cannot be charged to a task. */
-	for (size_t i = 0; i < plan->events.count; i++)
-		if (plan->events.all[i].uncore && !whole_machine)
-			plan->sources[i] = SOURCE_NONE;
-	for (size_t i = 0; !error && i < plan->events.count; i++) {
-		gather_group(plan, i, &group);
+	for (size_t i = 0; i < setup->events.count; i++)
+		if (setup->events.all[i].uncore && !whole_machine)
+			setup->sources[i] = SOURCE_NONE;
+	for (size_t i = 0; !error && i < setup->events.count; i++) {
+		gather_group(setup, i, &group);
 		if (group.count)
-			error = open_group(plan, &sharing, &group);
+			error = open_group(setup, &sharing, &group);
 	}
-	plan->directory = sharing_finish(&sharing);
+	setup->directory = sharing_finish(&sharing);
 	return error;
 }
 
-int plan_revive(struct plan *plan, int cpu, uint32_t alive)
+int setup_revive(struct count_setup *setup, int cpu, uint32_t alive)
 {
 	struct pmu_group group;
 	int error = 0;
 
-	for (size_t leader = 0; !error && leader < plan->events.count; leader++) {
+	for (size_t leader = 0; !error && leader < setup->events.count; leader++) {
 		bool dead = false;
 
-		gather_group(plan, leader, &group);
+		gather_group(setup, leader, &group);
 		for (size_t i = 0; i < group.count; i++) {
-			uint8_t slot = plan->slots[group.events[i] - plan->events.all];
+			uint8_t slot = setup->slots[group.events[i] - setup->events.all];
 
-			group.maps[i] = plan->pmu_maps[slot];
+			group.maps[i] = setup->pmu_maps[slot];
 			dead |= !(alive >> slot & 1);
 		}
 		if (dead)
@@ -188,15 +188,15 @@ static enum sbmon_meaning meaning_of(const struct perf_event_attr *attr, enum co
 	return SBMON_MEANS_OTHER;
 }
 
-static void emit_event(const struct plan *plan, struct sbmon *mon, size_t index)
+static void emit_event(const struct count_setup *setup, struct sbmon *mon, size_t index)
 {
-	const struct named_event *event = &plan->events.all[index];
+	const struct named_event *event = &setup->events.all[index];
 	union {
 		struct record_count_event note;
 		char bytes[sizeof(struct record_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
-	} body = { .note = { .source = plan->sources[index],
-			     .slot = plan->slots[index],
-			     .meaning = meaning_of(&event->attr, plan->sources[index]) } };
+	} body = { .note = { .source = setup->sources[index],
+			     .slot = setup->slots[index],
+			     .meaning = meaning_of(&event->attr, setup->sources[index]) } };
 	char *end = body.bytes + offsetof(struct record_count_event, strings);
 
 	memcpy(&body.note.scale, &event->scale, sizeof(event->scale));
@@ -214,13 +214,13 @@ static void write_cpus(FILE *note, const struct numbers *chosen)
 	fputc('\0', note);
 }
 
-int plan_emit(const struct plan *plan, struct sbmon *mon)
+int setup_emit(const struct count_setup *setup, struct sbmon *mon)
 {
 	struct record_count_setup setup = {
-		.rows = plan->rows,
-		.flags = plan->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
-		.nr_events = plan->events.count,
-		.nr_pmu_events = plan->nr_pmu_events,
+		.rows = setup->rows,
+		.flags = setup->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
+		.nr_events = setup->events.count,
+		.nr_pmu_events = setup->nr_pmu_events,
 	};
 	char *body = NULL;
 	size_t size;
@@ -230,7 +230,7 @@ int plan_emit(const struct plan *plan, struct sbmon *mon)
 	if (!note)
 		return fail_no_memory();
 	fwrite(&setup, sizeof(setup), 1, note);
-	fprintf(note, "%s%c%s%c", plan->title, '\0', plan->cgroups ?: "", '\0');
+	fprintf(note, "%s%c%s%c", setup->title, '\0', setup->cgroups ?: "", '\0');
 	write_cpus(note, &handle_state(mon)->target.cpus);
 	if (fclose(note))
 		error = fail_no_memory();
@@ -241,17 +241,17 @@ int plan_emit(const struct plan *plan, struct sbmon *mon)
 		live_note(mon, NULL, RECORD_COUNT_SETUP, body, size);
 	free(body);
 
-	for (size_t i = 0; !error && i < plan->events.count; i++)
-		emit_event(plan, mon, i);
+	for (size_t i = 0; !error && i < setup->events.count; i++)
+		emit_event(setup, mon, i);
 	return error;
 }
 
-void plan_release(struct plan *plan)
+void setup_release(struct count_setup *setup)
 {
-	close_fd(&plan->directory);
-	while (plan->nr_pmu_events)
-		close_fd(&plan->pmu_maps[--plan->nr_pmu_events]);
-	events_release(&plan->events);
-	free(plan->title);
-	free(plan->cgroups);
+	close_fd(&setup->directory);
+	while (setup->nr_pmu_events)
+		close_fd(&setup->pmu_maps[--setup->nr_pmu_events]);
+	events_release(&setup->events);
+	free(setup->title);
+	free(setup->cgroups);
 }

@@ -2,19 +2,19 @@
 /*
  * Some kernels do not run the program at every switch, so a task can leave a
  * CPU that it was never seen to take. A task's fields stand still while it is
- * off the CPU, so what they were at its last departure tells its turn's share.
+ * off the CPU, so what they were at its last switch_out tells its turn's share.
  */
-#ifndef BPF_COUNT_UNSEEN_BPF_H
-#define BPF_COUNT_UNSEEN_BPF_H
+#ifndef BPF_COUNT_MISSED_BPF_H
+#define BPF_COUNT_MISSED_BPF_H
 
 #include "owner.bpf.h"
 
-#define NR_GATES 8192
+#define NR_BUCKETS 8192
 #define MAX_RT_PRIO 100
 
 const volatile bool count_wants_faults;
 
-struct departure {
+struct switch_out {
 	__u32 thread;	/* 0 if it is free */
 	__u32 switches; /* of the task so far, which tell whether this was its last */
 	__u32 minor_faults, major_faults;
@@ -22,30 +22,30 @@ struct departure {
 };
 
 /* A cache line with two places, so that passing threads do not push out one that sleeps long. */
-struct gate {
-	struct departure first, second;
+struct bucket {
+	struct switch_out first, second;
 };
 
 /* Task storage would have to be allocated, in the scheduler and for every task. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE); /* for the alignment */
-	__uint(max_entries, NR_GATES);
+	__uint(max_entries, NR_BUCKETS);
 	__type(key, __u32);
-	__type(value, struct gate);
-} sbmon_count_departures SEC(".maps");
+	__type(value, struct bucket);
+} sbmon_count_switch_outs SEC(".maps");
 
 /* The task's place, or else the one that it may take. */
-static __always_inline struct departure *departure_of(struct task_struct *task)
+static __always_inline struct switch_out *switch_out_of(struct task_struct *task)
 {
-	__u32 thread = task->pid, index = thread % NR_GATES;
-	struct gate *gate = thread ? bpf_map_lookup_elem(&sbmon_count_departures, &index) : NULL;
+	__u32 thread = task->pid, index = thread % NR_BUCKETS;
+	struct bucket *bucket = thread ? bpf_map_lookup_elem(&sbmon_count_switch_outs, &index) : NULL;
 
-	if (!gate)
+	if (!bucket)
 		return NULL;
-	if (gate->second.thread == thread || (gate->first.thread && gate->first.thread != thread))
-		return &gate->second;
-	return &gate->first;
+	if (bucket->second.thread == thread || (bucket->first.thread && bucket->first.thread != thread))
+		return &bucket->second;
+	return &bucket->first;
 }
 
 static __always_inline __u32 switches_of(struct task_struct *task)
@@ -57,33 +57,33 @@ static __always_inline __u32 switches_of(struct task_struct *task)
 static __always_inline void save_switch_out(const struct cpu *cpu, struct task_struct *task,
 					   bool dead)
 {
-	struct departure *departure = departure_of(task);
+	struct switch_out *switch_out = switch_out_of(task);
 
-	if (!departure || (dead && departure->thread != (__u32)task->pid))
+	if (!switch_out || (dead && switch_out->thread != (__u32)task->pid))
 		return;
-	departure->thread = dead ? 0 : task->pid;
-	departure->switches = switches_of(task);
-	departure->minor_faults = cpu->minor_faults;
-	departure->major_faults = cpu->major_faults;
-	departure->runtime = ((struct task_struct___count *)task)->se.sum_exec_runtime;
-	departure->cgroup = cpu->owner.cgroup;
+	switch_out->thread = dead ? 0 : task->pid;
+	switch_out->switches = switches_of(task);
+	switch_out->minor_faults = cpu->minor_faults;
+	switch_out->major_faults = cpu->major_faults;
+	switch_out->runtime = ((struct task_struct___count *)task)->se.sum_exec_runtime;
+	switch_out->cgroup = cpu->owner.cgroup;
 }
 
 /* Finds the task's fields as they were when it took the CPU. Returns false if they are a guess. */
-static __always_inline bool recall(struct task_struct *task, bool leaving, struct departure *then)
+static __always_inline bool find_switch_in(struct task_struct *task, bool leaving, struct switch_out *then)
 {
 	struct task_struct___count *fields = (void *)task;
-	const struct departure *departure = departure_of(task);
+	const struct switch_out *switch_out = switch_out_of(task);
 	__u32 switches = switches_of(task) - leaving;
 	/* The fair class records this. Read where it is used, it would triple the verifier's time. */
 	__u64 picked_at = fields->se.prev_sum_exec_runtime;
 	bool fair = fields->prio >= MAX_RT_PRIO && picked_at;
 
-	*then = (struct departure){ .cgroup = cgroup_of(task) };
+	*then = (struct switch_out){ .cgroup = cgroup_of(task) };
 	if (!switches)
 		return true;
-	if (departure && departure->thread == (__u32)task->pid && departure->switches == switches) {
-		*then = *departure;
+	if (switch_out && switch_out->thread == (__u32)task->pid && switch_out->switches == switches) {
+		*then = *switch_out;
 		return true;
 	}
 	then->runtime = fair ? picked_at : fields->se.sum_exec_runtime;
@@ -93,21 +93,21 @@ static __always_inline bool recall(struct task_struct *task, bool leaving, struc
 }
 
 /* Does what the missed switch to the current task would have done. */
-static __noinline void replay_arrival(void *ctx, struct cpu *cpu, bool leaving)
+static __noinline void replay_switch_in(void *ctx, struct cpu *cpu, bool leaving)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct move arrival = { .minor_faults = cpu->minor_faults,
+	struct move switch_in = { .minor_faults = cpu->minor_faults,
 				.major_faults = cpu->major_faults };
-	struct departure then;
-	bool known = recall(task, leaving, &then);
+	struct switch_out then;
+	bool known = find_switch_in(task, leaving, &then);
 	__u64 ran =
 		less_by(((struct task_struct___count *)task)->se.sum_exec_runtime, then.runtime);
 
 	read_clocks(cpu);
 	/* The idle task keeps no run time, and is nearly sure to have had most of it. */
-	arrival.time = task->pid ? less_by(time_read(cpu), ran) : 0;
+	switch_in.time = task->pid ? less_by(time_read(cpu), ran) : 0;
 	cpu->words[WORD_SWITCHES]++;
-	count_take_part(cpu, &arrival, false);
+	count_take_part(cpu, &switch_in, false);
 	charge(ctx, cpu, cpu->part);
 
 	cpu->task = task;
@@ -120,11 +120,11 @@ static __noinline void replay_arrival(void *ctx, struct cpu *cpu, bool leaving)
 		count_loss(SBMON_LOSS_TASKS);
 }
 
-static __always_inline void check_arrival(void *ctx, struct cpu *cpu, struct task_struct *current,
+static __always_inline void check_switch_in(void *ctx, struct cpu *cpu, struct task_struct *current,
 					  bool leaving)
 {
 	if (cpu->on && cpu->task != current)
-		replay_arrival(ctx, cpu, leaving);
+		replay_switch_in(ctx, cpu, leaving);
 }
 
 #endif

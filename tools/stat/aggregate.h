@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The figures to print: those of one reading, or the sums of several runs. */
-#ifndef TOOLS_STAT_SHEET_H
-#define TOOLS_STAT_SHEET_H
+#ifndef TOOLS_STAT_AGGREGATE_H
+#define TOOLS_STAT_AGGREGATE_H
 
 #include <sbmon/count.h>
 
@@ -15,17 +15,17 @@ struct cell {
 	uint64_t enabled_ns, running_ns;
 };
 
-struct sheet_row {
+struct aggregate_row {
 	struct sbmon_row row; /* with a name of its own, and without values */
 	struct cell cells[];
 };
 
-struct sheet {
+struct aggregate {
 	char *title;
 	uint32_t kinds, flags;
 	struct sbmon_counter *counters;
 	size_t nr_counters;
-	struct sheet_row **rows; /* by kind; cgroups as they were named, then by path; by CPU */
+	struct aggregate_row **rows; /* by kind; cgroups as they were named, then by path; by CPU */
 	size_t nr_rows;
 
 	uint64_t runs;
@@ -33,18 +33,18 @@ struct sheet {
 	int64_t user_ns, system_ns; /* of the last run */
 };
 
-enum sheet_flag {
-	SHEET_DELTAS = 1 << 0, /* and no task that has not run in the interval */
-	SHEET_UNSCALED = 1 << 1,
+enum aggregate_flag {
+	AGGREGATE_DELTAS = 1 << 0, /* and no task that has not run in the interval */
+	AGGREGATE_UNSCALED = 1 << 1,
 };
 
-/* Adds a run to @sheet, which starts as zeros. Returns 0 or -ENOMEM. */
-int sheet_add(struct sheet *sheet, const struct sbmon_counts *counts, unsigned int flags);
-void sheet_release(struct sheet *sheet);
+/* Adds a run to @aggregate, which starts as zeros. Returns 0 or -ENOMEM. */
+int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts, unsigned int flags);
+void aggregate_release(struct aggregate *aggregate);
 
-double sheet_mean(const struct sheet *sheet, const struct series *series);
+double aggregate_mean(const struct aggregate *aggregate, const struct series *series);
 /* The standard error of that mean. */
-double sheet_error(const struct sheet *sheet, const struct series *series);
+double aggregate_error(const struct aggregate *aggregate, const struct series *series);
 
 static inline bool is_task_kind(uint32_t kinds)
 {
