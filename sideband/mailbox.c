@@ -8,8 +8,8 @@
 #include "mailbox.h"
 #include "util.h"
 
-struct letter {
-	struct letter *next;
+struct call {
+	struct call *next;
 	int (*function)(struct sbmon *mon, void *argument);
 	struct sbmon *mon;
 	void *argument;
@@ -33,29 +33,29 @@ void mailbox_release(struct mailbox *mailbox)
 	pthread_mutex_destroy(&mailbox->lock);
 }
 
-static void run(struct letter *letter)
+static void run(struct call *call)
 {
-	letter->result = letter->function(letter->mon, letter->argument);
-	if (letter->result < 0)
-		snprintf(letter->error, sizeof(letter->error), "%s", sbmon_error());
+	call->result = call->function(call->mon, call->argument);
+	if (call->result < 0)
+		snprintf(call->error, sizeof(call->error), "%s", sbmon_error());
 }
 
 int mailbox_call(struct mailbox *mailbox, int (*function)(struct sbmon *mon, void *argument),
 		 struct sbmon *mon, void *argument)
 {
-	struct letter letter = { .function = function, .mon = mon, .argument = argument };
+	struct call call = { .function = function, .mon = mon, .argument = argument };
 
 	pthread_mutex_lock(&mailbox->lock);
 	if (mailbox->attended) {
-		LL_APPEND(mailbox->letters, &letter);
+		LL_APPEND(mailbox->calls, &call);
 		eventfd_write(mailbox->fd, 1);
-		while (!letter.answered)
+		while (!call.answered)
 			pthread_cond_wait(&mailbox->answered, &mailbox->lock);
 	} else {
-		run(&letter);
+		run(&call);
 	}
 	pthread_mutex_unlock(&mailbox->lock);
-	return letter.result < 0 ? fail(letter.result, "%s", letter.error) : letter.result;
+	return call.result < 0 ? fail(call.result, "%s", call.error) : call.result;
 }
 
 void mailbox_attend(struct mailbox *mailbox)
@@ -67,23 +67,23 @@ void mailbox_attend(struct mailbox *mailbox)
 
 void mailbox_answer(struct mailbox *mailbox, bool leave)
 {
-	struct letter *letters, *letter, *next;
+	struct call *calls, *call, *next;
 	eventfd_t count;
 
 	eventfd_read(mailbox->fd, &count);
 	pthread_mutex_lock(&mailbox->lock);
-	letters = mailbox->letters;
-	mailbox->letters = NULL;
+	calls = mailbox->calls;
+	mailbox->calls = NULL;
 	mailbox->attended = !leave;
 
-	LL_FOREACH_SAFE(letters, letter, next) {
-		/* A letter may run callbacks, but not once the run is over. */
+	LL_FOREACH_SAFE(calls, call, next) {
+		/* A call may run callbacks, but not once the run is over. */
 		if (!leave)
 			pthread_mutex_unlock(&mailbox->lock);
-		run(letter);
+		run(call);
 		if (!leave)
 			pthread_mutex_lock(&mailbox->lock);
-		letter->answered = true;
+		call->answered = true;
 		pthread_cond_broadcast(&mailbox->answered);
 	}
 	pthread_mutex_unlock(&mailbox->lock);

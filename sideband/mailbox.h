@@ -6,14 +6,14 @@
 #include <pthread.h>
 #include <sbmon/sbmon.h>
 
-struct letter;
+struct call;
 
 struct mailbox {
 	pthread_mutex_t lock;
 	pthread_cond_t answered;
-	struct letter *letters;
+	struct call *calls;
 	bool attended;
-	int fd; /* readable while letters wait */
+	int fd; /* readable while calls wait */
 };
 
 int mailbox_init(struct mailbox *mailbox);
@@ -24,7 +24,7 @@ int mailbox_call(struct mailbox *mailbox, int (*function)(struct sbmon *mon, voi
 		 struct sbmon *mon, void *argument);
 
 void mailbox_attend(struct mailbox *mailbox);
-/* Answers the letters that wait now. With @leave, it answers all and attends no more. */
+/* Answers the calls that wait now. With @leave, it answers all and attends no more. */
 void mailbox_answer(struct mailbox *mailbox, bool leave);
 
 #endif

@@ -90,7 +90,7 @@ static int connect_cpus(struct sbmon *mon, void *self)
 	for (size_t cpu = 0; !error && cpu < cpus->count; cpu++)
 		for (uint32_t i = 0; !error && i < profiler->nr_events; i++)
 			error = attach_to_event(profiler, events[i], cpus->all[cpu]);
-	if (!error && profiler->skeleton->rodata->offcpu_rings_bell)
+	if (!error && profiler->skeleton->rodata->offcpu_use_irq_work)
 		error = bells_open(profiler);
 	return error;
 }

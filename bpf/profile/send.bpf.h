@@ -16,17 +16,17 @@ static __always_inline void copy_kernel_stack(struct slot *slot, struct task_str
 	slot->switches = switches(task);
 }
 
-/* Moves what the thread owes into the message. */
+/* Moves what the thread has_pending into the message. */
 static __always_inline void describe_wait(struct stack_message *message, struct thread *thread)
 {
 	set_head(&message->head, MESSAGE_WAIT, thread->pid, thread->tid, thread->since);
 	for (int state = 0; state < THREAD_STATES; state++) {
-		message->periods[state] = thread->accounts[state].owed;
-		thread->accounts[state].owed = 0;
+		message->periods[state] = thread->accounts[state].pending;
+		thread->accounts[state].pending = 0;
 	}
 	message->waker = thread->waker;
 	message->flags |= thread->has_waker ? STACK_HAS_WAKER : 0;
-	thread->owes = thread->has_waker = false;
+	thread->has_pending = thread->has_waker = false;
 }
 
 static __always_inline void send_wait(struct slot *slot, struct thread *thread)
@@ -36,7 +36,7 @@ static __always_inline void send_wait(struct slot *slot, struct thread *thread)
 		return;
 	}
 	for (int state = 0; state < THREAD_STATES; state++)
-		thread->accounts[state].told += slot->message.periods[state];
+		thread->accounts[state].emitted += slot->message.periods[state];
 }
 
 static __noinline void send_times(struct task_struct *task, const struct thread *thread,
@@ -53,7 +53,7 @@ static __noinline void send_times(struct task_struct *task, const struct thread 
 		message.times.spent[state] = account->total;
 		message.unsampled[state] = account->unsampled;
 		if (state != SBMON_RUNNING)
-			message.lost[state] = account->total - account->told - account->unsampled;
+			message.lost[state] = account->total - account->emitted - account->unsampled;
 	}
 	set_head(&message.head, MESSAGE_TIMES, thread->pid, thread->tid, thread->since);
 	bpf_core_read(message.times.comm, sizeof(message.times.comm), &fields(task)->comm);

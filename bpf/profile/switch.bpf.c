@@ -13,13 +13,13 @@
 #define TRACING_FRAMES 3
 
 /* Before Linux 6.16, no tracepoint follows a switch. An interrupt that waits for its end does. */
-const volatile bool offcpu_rings_bell;
+const volatile bool offcpu_use_irq_work;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
 	__type(key, __u32);
 	__type(value, __u32);
-} sbmon_offcpu_bells SEC(".maps");
+} sbmon_offcpu_irq_events SEC(".maps");
 
 /* A thread cannot leave a target of tasks, but it can leave a cgroup or a CPU. */
 static __always_inline void enter(struct thread *thread, struct task_struct *task, __u32 state)
@@ -44,8 +44,8 @@ static __noinline void await_resume(void *ctx, struct task_struct *task, struct 
 	}
 	copy_kernel_stack(slot, task);
 	slot->task = task->pid;
-	if (offcpu_rings_bell)
-		bpf_perf_event_output(ctx, &sbmon_offcpu_bells, BPF_F_CURRENT_CPU, &nothing,
+	if (offcpu_use_irq_work)
+		bpf_perf_event_output(ctx, &sbmon_offcpu_irq_events, BPF_F_CURRENT_CPU, &nothing,
 				      sizeof(nothing));
 }
 
@@ -58,8 +58,8 @@ static __noinline void finish_wait(struct slot *slot, struct task_struct *task,
 	if (end && !claim(thread))
 		return;
 	if (end)
-		book(thread, thread->state, end);
-	if (thread->owes && ring_used() < profile_room + RING_RESERVE / 2) {
+		charge_state(thread, thread->state, end);
+	if (thread->has_pending && ring_used() < profile_room + RING_RESERVE / 2) {
 		describe_wait(&slot->message, thread);
 		copy_user_stack(slot, task, true);
 		send_wait(slot, thread);
@@ -90,9 +90,9 @@ static __noinline void catch_up(void *ctx, struct task_struct *task, struct thre
 	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
 	long size;
 
-	book(thread, thread->state, bpf_ktime_get_ns());
+	charge_state(thread, thread->state, bpf_ktime_get_ns());
 	enter(thread, task, SBMON_RUNNING);
-	if (!slot || !thread->owes)
+	if (!slot || !thread->has_pending)
 		return;
 	size = bpf_get_stack(ctx, slot->data, KERNEL_STACK_MAX, TRACING_FRAMES);
 	slot->message.kernel_size = size > 0 ? size : 0;
@@ -111,13 +111,13 @@ int sbmon_offcpu_resume(void *ctx)
 		return 0;
 	if (is_waiting(thread) && !profile_end)
 		catch_up(ctx, task, thread);
-	if (thread->owes || profile_end)
+	if (thread->has_pending || profile_end)
 		resume(task, thread);
 	return 0;
 }
 
 SEC("tp_btf/" ARCH_IRQ_WORK)
-int sbmon_offcpu_bell(void *ctx)
+int sbmon_offcpu_irq_work(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread *thread = find_thread(task);
@@ -128,13 +128,13 @@ int sbmon_offcpu_bell(void *ctx)
 }
 
 /* If its switch-in went unseen, the kernel's own count tells about when that was. */
-static __always_inline void book_slice(struct thread *thread, struct task_struct *task, __u64 now)
+static __always_inline void charge_slice(struct thread *thread, struct task_struct *task, __u64 now)
 {
 	__u64 ran = fields(task)->se.sum_exec_runtime;
 
 	if (is_waiting(thread) && ran - thread->ran < now - thread->since)
-		book(thread, thread->state, now - (ran - thread->ran));
-	book(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
+		charge_state(thread, thread->state, now - (ran - thread->ran));
+	charge_state(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
 	thread->ran = ran;
 	/* It has run on, so the stack is no longer that of the wait. */
 	give_up_stack(thread);
@@ -165,14 +165,14 @@ int BPF_PROG(sbmon_offcpu_switch, bool preempted, struct task_struct *prev,
 		/* A pending signal turns a thread back on its way to sleep. */
 		bool runnable = preempted || !prev_state || !fields(prev)->__state;
 
-		book_slice(leaving, prev, now);
+		charge_slice(leaving, prev, now);
 		enter(leaving, prev, runnable ? SBMON_RUNNABLE : blocked_state(prev_state));
 		leaving->has_waker = false;
 	}
 	if (coming && !coming->closed) {
-		book(coming, coming->state, now);
+		charge_state(coming, coming->state, now);
 		enter(coming, next, SBMON_RUNNING);
-		if (coming->owes)
+		if (coming->has_pending)
 			await_resume(ctx, next, coming);
 	}
 	return 0;
@@ -189,7 +189,7 @@ int BPF_PROG(sbmon_offcpu_wakeup, struct task_struct *task)
 	now = bpf_ktime_get_ns();
 	if (profile_end)
 		return 0;
-	book_sleep(thread, now);
+	charge_sleep(thread, now);
 	thread->state = SBMON_RUNNABLE;
 	return 0;
 }

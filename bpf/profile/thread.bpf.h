@@ -23,8 +23,8 @@ struct account {
 	__u64 unsampled; /* in short waits, since the last sampling point */
 	__u64 next;	 /* where in that the next point lies */
 	__u64 sampled;	 /* in short waits, before the last point */
-	__u64 owed;	 /* the period of the sample that is due */
-	__u64 told;	 /* the periods of those that were sent */
+	__u64 pending;	 /* the period of the sample that is due */
+	__u64 emitted;	 /* the periods of those that were sent */
 };
 
 struct thread {
@@ -34,7 +34,7 @@ struct thread {
 	__u64 slept; /* a short sleep that may yet prove long, with the wait for a CPU */
 	__u32 state;
 	__u32 closed; /* its times have been sent */
-	bool owes;    /* some account does */
+	bool has_pending;    /* some account does */
 	bool has_waker;
 	bool slept_uninterruptibly;
 	__s32 pid, tid;
@@ -66,11 +66,11 @@ static __always_inline bool is_blocked(const struct thread *thread)
 /* The time will be sent at the thread's end, without a stack. */
 static __always_inline void give_up_stack(struct thread *thread)
 {
-	if (!thread->owes)
+	if (!thread->has_pending)
 		return;
 	for (int state = 0; state < THREAD_STATES; state++)
-		thread->accounts[state].owed = 0;
-	thread->owes = false;
+		thread->accounts[state].pending = 0;
+	thread->has_pending = false;
 	count_loss(SBMON_LOSS_STACKS);
 }
 
@@ -101,7 +101,7 @@ static __noinline __u64 sample_short_waits(struct account *account)
 	return period;
 }
 
-static __always_inline void charge(struct thread *thread, struct account *account, __u64 length,
+static __always_inline void add_wait(struct thread *thread, struct account *account, __u64 length,
 				   bool is_long)
 {
 	account->total += length;
@@ -111,8 +111,8 @@ static __always_inline void charge(struct thread *thread, struct account *accoun
 			return;
 		length = sample_short_waits(account);
 	}
-	account->owed += length;
-	thread->owes = true;
+	account->pending += length;
+	thread->has_pending = true;
 }
 
 static __always_inline struct account *sleep_account(struct thread *thread)
@@ -122,7 +122,7 @@ static __always_inline struct account *sleep_account(struct thread *thread)
 }
 
 /* Ends the present state. Returns how much of it was inside the target. */
-static __always_inline __u64 lapse(struct thread *thread, __u64 now)
+static __always_inline __u64 end_state(struct thread *thread, __u64 now)
 {
 	__u64 end = filter_by_cgroup && thread->left ? thread->left : now, since = thread->since;
 
@@ -132,25 +132,25 @@ static __always_inline __u64 lapse(struct thread *thread, __u64 now)
 }
 
 /* A blocked thread is woken. */
-static __always_inline void book_sleep(struct thread *thread, __u64 now)
+static __always_inline void charge_sleep(struct thread *thread, __u64 now)
 {
-	__u64 length = lapse(thread, now);
+	__u64 length = end_state(thread, now);
 
 	thread->slept_uninterruptibly = thread->state == SBMON_UNINTERRUPTIBLE;
 	if (length >= offcpu_threshold)
-		charge(thread, sleep_account(thread), length, true);
+		add_wait(thread, sleep_account(thread), length, true);
 	else
 		thread->slept = length;
 }
 
-/* Books the time since the last change to the state @spent. */
-static __always_inline void book(struct thread *thread, __u64 spent, __u64 now)
+/* Charges the time since the last change to the state @spent. */
+static __always_inline void charge_state(struct thread *thread, __u64 spent, __u64 now)
 {
-	__u64 length = lapse(thread, now), slept = thread->slept;
+	__u64 length = end_state(thread, now), slept = thread->slept;
 	bool is_long = spent != SBMON_RUNNING && slept + length >= offcpu_threshold;
 
 	if (slept) {
-		charge(thread, sleep_account(thread), slept, is_long);
+		add_wait(thread, sleep_account(thread), slept, is_long);
 		thread->has_waker &= is_long;
 		thread->slept = 0;
 	}
@@ -158,7 +158,7 @@ static __always_inline void book(struct thread *thread, __u64 spent, __u64 now)
 	if (spent == SBMON_RUNNING)
 		thread->accounts[SBMON_RUNNING].total += length;
 	else if (spent < THREAD_STATES && length)
-		charge(thread, &thread->accounts[spent], length, is_long);
+		add_wait(thread, &thread->accounts[spent], length, is_long);
 }
 
 #endif

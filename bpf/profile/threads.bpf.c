@@ -92,7 +92,7 @@ int BPF_PROG(sbmon_offcpu_exec, struct task_struct *task)
 	__u64 now = bpf_ktime_get_ns();
 
 	if (thread && thread->tid != thread->pid && !profile_end) {
-		book(thread, thread->state, now);
+		charge_state(thread, thread->state, now);
 		send_times(task, thread, true);
 		begin_thread(thread, task, now);
 	}
@@ -116,7 +116,7 @@ int BPF_PROG(sbmon_offcpu_exit, struct task_struct *task)
 
 	if (!thread || !claim(thread))
 		return 0;
-	book(thread, thread->state, end ?: bpf_ktime_get_ns());
+	charge_state(thread, thread->state, end ?: bpf_ktime_get_ns());
 	send_times(task, thread, !end);
 	return 0;
 }
@@ -156,8 +156,8 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 	copy_user_stack(slot, task, false);
 	if (!claim(thread))
 		return 0;
-	book(thread, thread->state, profile_end);
-	if (thread->owes) {
+	charge_state(thread, thread->state, profile_end);
+	if (thread->has_pending) {
 		describe_wait(&slot->message, thread);
 		send_wait(slot, thread);
 	}

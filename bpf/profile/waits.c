@@ -56,7 +56,7 @@ int waits_prepare(struct profiler *profiler)
 {
 	struct sbmon_bpf *skeleton;
 	int error = object_use(profiler->mon, PREFIX, &skeleton);
-	bool rings_bell;
+	bool use_irq_work;
 
 	if (!error && profiler->flags & SBMON_PROFILE_WAKERS)
 		error = object_use(profiler->mon, WAKER_PREFIX, &skeleton);
@@ -65,13 +65,13 @@ int waits_prepare(struct profiler *profiler)
 
 	/* Asked in this way, libbpf keeps the kernel's types for the load. */
 	mute_libbpf();
-	rings_bell = bpf_program__set_attach_target(skeleton->progs.sbmon_offcpu_resume, 0,
+	use_irq_work = bpf_program__set_attach_target(skeleton->progs.sbmon_offcpu_resume, 0,
 						    "sched_exit_tp") != 0;
 	unmute_libbpf();
-	skeleton->rodata->offcpu_rings_bell = rings_bell;
+	skeleton->rodata->offcpu_use_irq_work = use_irq_work;
 	skeleton->rodata->offcpu_threshold = profiler->threshold_ns;
-	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_bell, rings_bell);
-	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_resume, !rings_bell);
+	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_irq_work, use_irq_work);
+	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_resume, !use_irq_work);
 	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_move,
 				  handle_state(profiler->mon)->target.cgroups.count);
 	return follow_adoptions(profiler);

@@ -43,7 +43,7 @@ static int add_bell(struct bells *bells, int map, int32_t cpu)
 
 int bells_open(struct profiler *profiler)
 {
-	int map = bpf_map__fd(profiler->skeleton->maps.sbmon_offcpu_bells);
+	int map = bpf_map__fd(profiler->skeleton->maps.sbmon_offcpu_irq_events);
 	const struct numbers *cpus = live_cpus(profiler->mon);
 	struct bells old = profiler->bells;
 	int error;
