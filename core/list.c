@@ -97,7 +97,7 @@ static int add_pids(const char *item, void *numbers)
 
 		if (pid < 1 || pid > INT32_MAX)
 			return fail(-EINVAL,
-				    "'%s' is not a process number: give a list such as 12,34",
+				    "'%s' is not a process id: give a list such as 12,34",
 				    item);
 		if (numbers_add_range(numbers, pid, pid))
 			return -ENOMEM;

@@ -31,7 +31,7 @@ static inline bool target_has_tasks(const struct target *target)
 }
 
 /* Whether it names tasks by number alone, so that it can run out of members. */
-static inline bool target_is_numbers(const struct target *target)
+static inline bool target_is_ids(const struct target *target)
 {
 	return target_has_tasks(target) && !target->comm.count && !target->cgroups.count;
 }

@@ -68,7 +68,7 @@ int sbmon_filter_task_walk(struct bpf_iter__task *ctx)
 	found.tid = task_tid(task);
 	if (!member) {
 		wanted = bpf_map_lookup_elem(&sbmon_filter_task_wanted, &found.tid);
-		if (wanted && task->start_time <= wanted->born_by)
+		if (wanted && task->start_time <= wanted->started_by)
 			member = admit(task, wanted->member);
 	}
 	if (!member)

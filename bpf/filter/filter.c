@@ -80,7 +80,7 @@ static int want_task(struct filter *filter, const struct sbmon_event *event)
 	const struct task *task = task_of(event->task);
 	struct filter_wanted wanted = {
 		.member = { task->public.root, task->inherits ? FILTER_INHERITS : 0 },
-		.born_by = event->time_ns,
+		.started_by = event->time_ns,
 	};
 
 	/* The command was put there before it ran, and the kernel has followed it since. */
@@ -148,7 +148,7 @@ static int filter_start(struct sbmon *mon, void *self)
 {
 	const struct target *target = &handle_state(mon)->target;
 	struct filter_wanted command = { .member = { target->command_pid, FILTER_AWAITS_EXEC },
-					 .born_by = UINT64_MAX };
+					 .started_by = UINT64_MAX };
 	struct filter *filter = self;
 	int error;
 

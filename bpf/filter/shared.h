@@ -18,7 +18,7 @@ struct filter_member {
 /* A request to adopt the thread whose number is the key. */
 struct filter_wanted {
 	struct filter_member member;
-	__u64 born_by; /* a younger task only reuses the number */
+	__u64 started_by; /* a younger task only reuses the number */
 };
 
 /* What the walk writes for a task that it has adopted, or for each member if asked to. */

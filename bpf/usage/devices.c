@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "survey.h"
+#include "fd_scan.h"
 #include "util.h"
 
 /* The kernel fills a dump's messages up to this. */
@@ -16,7 +16,7 @@
 
 struct query {
 	struct sbmon *mon;
-	const struct survey_plan *plan;
+	const struct fd_scan_plan *plan;
 	int devices_fd, filters_fd; /* a socket runs one dump at a time */
 	const char *device, *kind;
 	bool answered; /* with a filter of any kind */
@@ -80,7 +80,7 @@ static int dump(struct query *query, int fd, uint16_t type, const void *body, si
 static void note(const struct query *query, const char *kind, struct span id)
 {
 	if (id.size == sizeof(uint32_t))
-		survey_note(query->mon, *(const uint32_t *)id.bytes, kind, query->device);
+		fd_scan_emit(query->mon, *(const uint32_t *)id.bytes, kind, query->device);
 }
 
 static int visit_filter(struct query *query, const struct nlmsghdr *message)
@@ -135,7 +135,7 @@ static int open_socket(int *fd)
 	return *fd < 0 ? -errno : 0;
 }
 
-int survey_devices(struct sbmon *mon, const struct survey_plan *plan)
+int fd_scan_devices(struct sbmon *mon, const struct fd_scan_plan *plan)
 {
 	struct query query = { .mon = mon, .plan = plan, .filters_fd = -1 };
 	struct ifinfomsg request = {};

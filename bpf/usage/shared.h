@@ -12,14 +12,14 @@ struct usage_item {
 	__u64 runs, run_ns;
 };
 
-/* Kinds of tie. The others are the kernel's link types. */
+/* Kinds of reference. The others are the kernel's link types. */
 enum {
-	TIE_HOLDER = 256,
-	TIE_SOCKET,
-	TIE_TAIL_CALL,
+	REFERENCE_HOLDER = 256,
+	REFERENCE_SOCKET,
+	REFERENCE_TAIL_CALL,
 };
 
-struct tie_item {
+struct reference_item {
 	__u32 id;
 	__u32 kind;
 	__u64 number; /* of the process, the cgroup or the map */

@@ -19,10 +19,10 @@ struct {
 	__uint(max_entries, 1);
 	__type(key, __u32);
 	__type(value, __u64);
-} sbmon_usage_ruler SEC(".maps");
+} sbmon_usage_percpu SEC(".maps");
 
 struct sum {
-	long distance; /* from the ruler's element to the statistics, on any CPU */
+	long distance; /* from that map's element to the statistics, on any CPU */
 	struct usage_item item;
 };
 
@@ -30,7 +30,7 @@ struct sum {
 __noinline int add_cpu(__u32 cpu, struct sum *sum)
 {
 	__u32 first = 0;
-	void *element = bpf_map_lookup_percpu_elem(&sbmon_usage_ruler, &first, cpu);
+	void *element = bpf_map_lookup_percpu_elem(&sbmon_usage_percpu, &first, cpu);
 	struct bpf_prog_stats *stats;
 
 	if (!element || !sum)
@@ -54,7 +54,7 @@ int sbmon_usage_read(struct bpf_iter__bpf_prog *ctx)
 	sum.item.type = prog->type;
 	sum.item.attach_type = prog->expected_attach_type;
 	sum.distance = (char *)BPF_CORE_READ(prog, stats) -
-		       (char *)array_pointer(plain_address(&sbmon_usage_ruler), 0);
+		       (char *)array_pointer(plain_address(&sbmon_usage_percpu), 0);
 	for (__u32 cpu = 0; cpu < usage_nr_cpus; cpu++)
 		add_cpu(cpu, &sum);
 	bpf_seq_write(ctx->meta->seq, &sum.item, sizeof(sum.item));

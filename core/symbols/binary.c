@@ -57,7 +57,7 @@ struct contents *binaries_contents(struct binaries *binaries, struct binary *bin
 
 	if (binary->contents)
 		return binary->contents;
-	if (!binary_open(binary, &binary->witness, &file)) {
+	if (!binary_open(binary, &binary->owner, &file)) {
 		wanted.key.device = file.status.st_dev;
 		wanted.key.inode = file.status.st_ino;
 		wanted.key.changed_ns = file_time_ns(&file.status.st_ctim);
@@ -163,50 +163,50 @@ static int open_pinned(const struct binary *binary, struct elf_file *file)
 	return fd < 0 ? -errno : verify(binary, file, elf_file_adopt(file, fd));
 }
 
-static int open_through(const struct binary *binary, const struct witness *witness,
+static int open_through(const struct binary *binary, const struct mapping_owner *owner,
 			struct elf_file *file)
 {
 	char ways[3][PATH_MAX + 32];
 	int error = -ENOENT;
 
-	snprintf(ways[0], sizeof(ways[0]), "%d/map_files/%" PRIx64 "-%" PRIx64, witness->pid,
-		 witness->start, witness->end);
-	snprintf(ways[1], sizeof(ways[1]), "%d/root/%s", witness->pid, binary->path);
-	snprintf(ways[2], sizeof(ways[2]), "%d/exe", witness->pid);
+	snprintf(ways[0], sizeof(ways[0]), "%d/map_files/%" PRIx64 "-%" PRIx64, owner->pid,
+		 owner->start, owner->end);
+	snprintf(ways[1], sizeof(ways[1]), "%d/root/%s", owner->pid, binary->path);
+	snprintf(ways[2], sizeof(ways[2]), "%d/exe", owner->pid);
 	for (size_t i = 0; error && i < ARRAY_SIZE(ways); i++)
 		error = verify(binary, file, elf_file_open(file, binary->search->proc_fd, ways[i]));
 	return error;
 }
 
-static int open_vdso(const struct binary *binary, const struct witness *witness,
+static int open_vdso(const struct binary *binary, const struct mapping_owner *owner,
 		     struct elf_file *file)
 {
 	if (binary->build_id.size)
 		return verify(binary, file, elf_file_open_vdso(file));
 	/* Ours is the one, unless it is a dump's or a 32-bit process's. */
-	if (binary->search->proc_fd < 0 || witness->start <= UINT32_MAX)
+	if (binary->search->proc_fd < 0 || owner->start <= UINT32_MAX)
 		return -ENOENT;
 	return elf_file_open_vdso(file);
 }
 
-int binary_open(const struct binary *binary, const struct witness *witness, struct elf_file *file)
+int binary_open(const struct binary *binary, const struct mapping_owner *owner, struct elf_file *file)
 {
 	if (binary->key.kind == BINARY_VDSO)
-		return open_vdso(binary, witness, file) ? copy_open(binary, "vdso", file) : 0;
+		return open_vdso(binary, owner, file) ? copy_open(binary, "vdso", file) : 0;
 	if (binary->key.kind != BINARY_FILE)
 		return -ENOEXEC;
 	if (binary->pinned_fd >= 0 && !open_pinned(binary, file))
 		return 0;
 	if (!binary_open_by_path(binary, file))
 		return 0;
-	if (binary->search->proc_fd >= 0 && !open_through(binary, witness, file))
+	if (binary->search->proc_fd >= 0 && !open_through(binary, owner, file))
 		return 0;
 	return copy_open(binary, "elf", file);
 }
 
 int mapping_open(const struct mapping *mapping, int32_t pid, struct elf_file *file)
 {
-	struct witness witness = { pid, mapping->start, mapping->end };
+	struct mapping_owner owner = { pid, mapping->start, mapping->end };
 
-	return binary_open(mapping->binary, &witness, file);
+	return binary_open(mapping->binary, &owner, file);
 }

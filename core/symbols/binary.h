@@ -24,7 +24,7 @@ struct search {
 };
 
 /* Where a process has the binary mapped, which is a way to its file. */
-struct witness {
+struct mapping_owner {
 	int32_t pid;
 	uint64_t start, end;
 };
@@ -62,7 +62,7 @@ struct binary {
 	atomic_int pinned_fd; /* -1, or a way to a file that its path does not lead to */
 
 	/* The rest is for the sideband thread. */
-	struct witness witness; /* of its first frame */
+	struct mapping_owner owner; /* of its first frame */
 	bool has_mapping, in_use;
 	struct table saved;
 	bool has_saved;
@@ -90,7 +90,7 @@ void binaries_release(struct binaries *binaries);
  * These are safe in any thread. They give the very file that was mapped, or
  * fail without setting sbmon_error(). The caller closes @file.
  */
-int binary_open(const struct binary *binary, const struct witness *witness, struct elf_file *file);
+int binary_open(const struct binary *binary, const struct mapping_owner *owner, struct elf_file *file);
 int binary_open_by_path(const struct binary *binary, struct elf_file *file);
 int mapping_open(const struct mapping *mapping, int32_t pid, struct elf_file *file);
 

@@ -112,7 +112,7 @@ static bool try_root_of(struct elf_file *debug, const struct build_id *id, int p
 	       try_path(debug, id, proc_fd, "%d/root%s", pid, path);
 }
 
-int debug_file_open(const struct binary *binary, const struct witness *witness,
+int debug_file_open(const struct binary *binary, const struct mapping_owner *owner,
 		    const struct elf_file *program, struct elf_file *debug)
 {
 	const struct build_id *id = &program->build_id;
@@ -120,7 +120,7 @@ int debug_file_open(const struct binary *binary, const struct witness *witness,
 	if (try_build_id(debug, binary->search, id, ".debug") ||
 	    try_debug_link(debug, binary, program) ||
 	    try_build_id(debug, binary->search, id, "/debug") ||
-	    try_root_of(debug, id, binary->search->proc_fd, witness->pid))
+	    try_root_of(debug, id, binary->search->proc_fd, owner->pid))
 		return 0;
 	return -ENOENT;
 }

@@ -16,7 +16,7 @@ bool build_id_path(const struct search *search, size_t index, const struct build
 int copy_open(const struct binary *binary, const char *leaf, struct elf_file *file);
 
 /* The separate debug file of @program, which is @binary's file. */
-int debug_file_open(const struct binary *binary, const struct witness *witness,
+int debug_file_open(const struct binary *binary, const struct mapping_owner *owner,
 		    const struct elf_file *program, struct elf_file *debug);
 
 /* The file that dwz moved the shared parts of a debug file to. @path may be relative to it. */

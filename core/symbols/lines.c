@@ -139,11 +139,11 @@ static bool load(struct lines *lines, const struct binary *binary)
 {
 	struct elf_file *debug = &lines->program;
 
-	if (binary_open(binary, &binary->witness, &lines->program))
+	if (binary_open(binary, &binary->owner, &lines->program))
 		return false;
 	if (!elf_find_section(debug->elf, ".debug_info")) {
 		debug = &lines->debug;
-		if (debug_file_open(binary, &binary->witness, &lines->program, debug))
+		if (debug_file_open(binary, &binary->owner, &lines->program, debug))
 			return false;
 	}
 	lines->dwarf = dwarf_of(debug);

@@ -106,10 +106,10 @@ static int read_mini_debug(struct table *table, Elf *program)
 }
 
 static int read_debug_file(struct table *table, const struct binary *binary,
-			   const struct witness *witness, const struct elf_file *program)
+			   const struct mapping_owner *owner, const struct elf_file *program)
 {
 	struct elf_file debug;
-	int error = debug_file_open(binary, witness, program, &debug);
+	int error = debug_file_open(binary, owner, program, &debug);
 
 	if (error)
 		return error;
@@ -121,16 +121,16 @@ static int read_debug_file(struct table *table, const struct binary *binary,
 }
 
 int load_elf_symbols(struct table *table, const struct binary *binary,
-		     const struct witness *witness)
+		     const struct mapping_owner *owner)
 {
 	struct elf_file file;
-	int error = binary_open(binary, witness, &file);
+	int error = binary_open(binary, owner, &file);
 
 	if (error)
 		return error;
 	error = read_symbols(table, file.elf, file.elf, SHT_SYMTAB);
 	if (error == -ENOENT)
-		error = read_debug_file(table, binary, witness, &file);
+		error = read_debug_file(table, binary, owner, &file);
 	if (error == -ENOENT)
 		error = read_symbols(table, file.elf, file.elf, SHT_DYNSYM);
 	if (!error || error == -ENOENT)

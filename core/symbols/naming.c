@@ -40,7 +40,7 @@ static int load(const struct symbols *symbols, const struct binary *binary, stru
 			return load_jit_symbols(table, binary->pinned_fd);
 		return symbols->foreign ? load_left_map(table, binary->path) : -ENOENT;
 	default:
-		return load_elf_symbols(table, binary, &binary->witness);
+		return load_elf_symbols(table, binary, &binary->owner);
 	}
 }
 

@@ -77,9 +77,9 @@ static int look_up(struct symbols *symbols, const struct address_space *where, u
 	} else if (mapping) {
 		place.binary = mapping->binary;
 		place.offset = address - mapping->start + mapping->offset;
-		if (!place.binary->witness.pid && !place.kernel)
-			place.binary->witness =
-				(struct witness){ where->pid, mapping->start, mapping->end };
+		if (!place.binary->owner.pid && !place.kernel)
+			place.binary->owner =
+				(struct mapping_owner){ where->pid, mapping->start, mapping->end };
 	} else if (place.kernel) {
 		place.binary = symbols_kernel(symbols);
 		if (!place.binary)

@@ -68,7 +68,7 @@ static struct task *add(struct state *state, struct task *leader, int32_t tid)
 	if (!task)
 		return NULL;
 	task->scan = state->scan;
-	task->born_by = state->now;
+	task->started_by = state->now;
 	return task;
 }
 
@@ -125,7 +125,7 @@ static int scanned_fork(struct state *state, const struct record *record)
 	bool known, had_leader;
 
 	/* A loss hid the number's reuse. One during the scan has its records still to come. */
-	if (task && birth > task->born_by && birth < record->time)
+	if (task && birth > task->started_by && birth < record->time)
 		evict(state, task);
 	known = tasks_find(&state->tasks, body->tid);
 	task = tasks_find(&state->tasks, body->pid);
@@ -134,8 +134,8 @@ static int scanned_fork(struct state *state, const struct record *record)
 	task = lifecycle_get(state, body->pid, body->tid);
 	if (!task)
 		return fail_no_memory();
-	if (!known && birth > task->born_by)
-		task->born_by = birth + BIRTH_TICK_NS;
+	if (!known && birth > task->started_by)
+		task->started_by = birth + BIRTH_TICK_NS;
 	/* A scan lists the leader first, so one that it left out has exited. */
 	if (state->scanning && !had_leader && task != task->leader)
 		tasks_remove(&state->tasks, task->leader);

@@ -75,7 +75,7 @@ static int32_t named_ancestor(const struct state *state, const struct task *task
 	return 0;
 }
 
-static void adopt_numbers(struct state *state)
+static void adopt_ids(struct state *state)
 {
 	const struct target *target = &state->target;
 	struct task *task;
@@ -104,7 +104,7 @@ static void adopt_numbers(struct state *state)
 void members_consider_all(struct state *state, bool first)
 {
 	if (first && (state->target.pids.count || state->target.tids.count))
-		adopt_numbers(state);
+		adopt_ids(state);
 	for (struct task *task = state->tasks.by_tid; task; task = task->hh.next)
 		members_consider_name(state, task);
 }

@@ -21,7 +21,7 @@ struct task *tasks_add(struct tasks *tasks, struct task *leader, int32_t tid)
 	task->public = (struct sbmon_task){ .pid = leader ? leader->public.pid : tid, .tid = tid };
 	task->process = (struct process){ .status = -1 };
 	task->leader = leader ?: task;
-	task->born_by = task->scan = 0;
+	task->started_by = task->scan = 0;
 	task->announced = task->inherits = false;
 
 	HASH_ADD_KEYPTR_BYHASHVALUE(hh, tasks->by_tid, &task->public.tid, sizeof(tid),

@@ -26,7 +26,7 @@ struct task {
 	struct sbmon_task public;
 	struct task *leader;
 	struct task *prev, *next; /* in the leader's threads; prev is NULL once it has exited */
-	uint64_t born_by;	  /* a task with its number that is younger is another */
+	uint64_t started_by;	  /* a task with its number that is younger is another */
 	uint32_t scan;		  /* the last one that it is known to have lived through */
 	bool announced;
 	bool inherits; /* what it creates joins the target */

@@ -30,7 +30,7 @@ struct record_usage_attachment {
 	char strings[]; /* two: the kind and the target */
 };
 
-#define RECORD_USAGE_SURVEYED 1 /* its holders and attachments replace the earlier ones */
+#define USAGE_SCANNED 1 /* its holders and attachments replace the earlier ones */
 
 struct record_usage_done {
 	__u64 flags;

@@ -6,7 +6,7 @@
 
 #include "records.h"
 #include "state.h"
-#include "ties.h"
+#include "references.h"
 #include "util.h"
 
 struct readings {
@@ -16,7 +16,7 @@ struct readings {
 
 struct usage {
 	struct readings present, previous;
-	struct ties ties, arriving;
+	struct references references, arriving;
 	bool measured;
 	uint64_t measured_at;
 
@@ -92,17 +92,17 @@ static void make_rows(struct state *state, struct usage *usage, struct sbmon_bpf
 			result->own_run_ns += row->run_ns;
 		if (prog->flags & SBMON_UNTARGETED)
 			continue;
-		ties_lend(&usage->ties, row);
+		references_fill(&usage->references, row);
 		usage->pointers[result->nr_progs++] = row;
 	}
 }
 
-static void take_ties(struct usage *usage)
+static void take_references(struct usage *usage)
 {
-	ties_release(&usage->ties);
-	usage->ties = usage->arriving;
-	usage->arriving = (struct ties){};
-	ties_settle(&usage->ties);
+	references_release(&usage->references);
+	usage->references = usage->arriving;
+	usage->arriving = (struct references){};
+	references_sort(&usage->references);
 }
 
 static int finish(struct state *state, struct usage *usage, const struct record *record)
@@ -115,8 +115,8 @@ static int finish(struct state *state, struct usage *usage, const struct record 
 
 	if (record->size < sizeof(*body))
 		return record_malformed(record);
-	if (body->flags & RECORD_USAGE_SURVEYED)
-		take_ties(usage);
+	if (body->flags & USAGE_SCANNED)
+		take_references(usage);
 	if (array_reserve(&usage->rows, &usage->rows_capacity, count, sizeof(*usage->rows)) ||
 	    array_reserve(&usage->pointers, &usage->pointers_capacity, count, sizeof(void *)))
 		return -ENOMEM;
@@ -143,9 +143,9 @@ static int usage_apply(struct state *state, void *self, const struct record *rec
 	case RECORD_USAGE_READINGS:
 		return add_readings(&usage->present, record);
 	case RECORD_USAGE_HOLDERS:
-		return ties_add_holders(&usage->arriving, record);
+		return references_add_holders(&usage->arriving, record);
 	case RECORD_USAGE_ATTACHMENT:
-		return ties_add_attachment(&usage->arriving, record);
+		return references_add_attachment(&usage->arriving, record);
 	case RECORD_USAGE_DONE:
 		return finish(state, usage, record);
 	default:
@@ -159,8 +159,8 @@ static void usage_release(void *self)
 
 	free(usage->present.all);
 	free(usage->previous.all);
-	ties_release(&usage->ties);
-	ties_release(&usage->arriving);
+	references_release(&usage->references);
+	references_release(&usage->arriving);
 	free(usage->rows);
 	free(usage->pointers);
 }

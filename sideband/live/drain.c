@@ -87,7 +87,7 @@ static void after_release(struct live *live)
 		live_rescan(live->source.mon);
 
 	/* After a loss, members may be missing from the table until the scan. */
-	if (target_is_numbers(&state->target) && !live->command.argv && !state->tasks.nr_members &&
+	if (target_is_ids(&state->target) && !live->command.argv && !state->tasks.nr_members &&
 	    !state->scanning && !live->scan_due)
 		sbmon_request_stop(live->source.mon);
 }

@@ -122,7 +122,7 @@ static int scan_tasks(struct scan *scan)
 {
 	const struct target *target = &scan->live->state->target;
 
-	if (scan->live->opened || !target_is_numbers(target) || target->flags & SBMON_TARGET_TREE ||
+	if (scan->live->opened || !target_is_ids(target) || target->flags & SBMON_TARGET_TREE ||
 	    handle_wanted(scan->live->source.mon) & SBMON_UNTARGETED)
 		return scan_all_tasks(scan);
 	return scan_named_tasks(scan, target);

@@ -17,7 +17,7 @@ static int check_tasks(const struct numbers *numbers, const char *what)
 		if (kill(numbers->all[i], 0) && errno == ESRCH)
 			return fail(
 				-ESRCH,
-				"there is no %s %d in this pid namespace: check the number with ps",
+				"there is no %s %d in this pid namespace: check the id with ps",
 				what, numbers->all[i]);
 	return 0;
 }

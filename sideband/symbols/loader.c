@@ -27,7 +27,7 @@ static void *work(void *loader)
 		if (load->binary->key.kind == BINARY_KERNEL)
 			load->error = load_kernel_symbols(&load->table, load->binary->search, NULL);
 		else
-			load->error = load_elf_symbols(&load->table, load->binary, &load->witness);
+			load->error = load_elf_symbols(&load->table, load->binary, &load->owner);
 		table_sort(&load->table);
 		load->done = true;
 	}

@@ -9,7 +9,7 @@
 
 struct load {
 	const struct binary *binary;
-	struct witness witness;
+	struct mapping_owner owner;
 	/* These are the loader's until it is done. */
 	struct table table;
 	int error;

@@ -51,7 +51,7 @@ static struct origin *want(struct names *names, struct binary *binary)
 	if (!origin || origin->queued)
 		return origin;
 	origin->queued = true;
-	origin->load.witness = binary->witness;
+	origin->load.owner = binary->owner;
 	if (binary->key.kind == BINARY_JIT)
 		origins_secure_jit_map(&names->origins, origin);
 	else

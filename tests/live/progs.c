@@ -157,19 +157,19 @@ static void its_own_programs_are_left_out(void **state)
 
 static void programs_are_loaded_only_when_needed(void **state)
 {
-	struct monitor *witness = monitor_start(SBMON_BPF_LOAD, NULL, NULL);
+	struct monitor *owner = monitor_start(SBMON_BPF_LOAD, NULL, NULL);
 	struct monitor *monitor = monitor_start(SBMON_BPF_EVENTS, NULL, NULL);
 
 	monitor_stop(monitor);
-	assert_ok(sbmon_flush(witness->mon));
-	assert_int_equal(count_seen(witness, .pid = getpid()), 0);
+	assert_ok(sbmon_flush(owner->mon));
+	assert_int_equal(count_seen(owner, .pid = getpid()), 0);
 
 	monitor_stop(monitor_start(SBMON_EXIT, NULL, NULL));
-	monitor_stop(witness);
-	assert_int_not_equal(count_seen(witness, .pid = getpid()), 0);
+	monitor_stop(owner);
+	assert_int_not_equal(count_seen(owner, .pid = getpid()), 0);
 	/* And the end of the run has unloaded them. */
-	for (size_t i = 0; i < witness->count; i++)
-		assert_false(holds_prog(witness->events[i]->id));
+	for (size_t i = 0; i < owner->count; i++)
+		assert_false(holds_prog(owner->events[i]->id));
 }
 
 static void check_each_once(struct monitor *monitor, const char *name)

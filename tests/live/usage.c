@@ -348,7 +348,7 @@ static void holders_come_and_go(void **state)
 	held(bpf_prog_get_fd_by_id(probe->id));
 	kill(child->pid, SIGKILL);
 	child_wait(child);
-	/* Each load brings the next survey forward. */
+	/* Each load brings the next descriptor scan forward. */
 	wait_until(!close(prog_load("nudge")) && !sbmon_tick(probe->mon) &&
 		   !strcmp(probe->holders, ours));
 	assert_string_equal(probe->attachments, "");

@@ -88,7 +88,7 @@ static size_t read_everything(const struct binary *binary, size_t size)
 	size_t named = 0;
 
 	assert_ok(lines_open(binary, &lines));
-	load_elf_symbols(&table, binary, &binary->witness);
+	load_elf_symbols(&table, binary, &binary->owner);
 	for (size_t offset = 0; offset < size; offset += 16) {
 		named += !!table_find(&table, offset, false);
 		named += lines ? assert_ok(lines_find(lines, offset, found)) : 0;

@@ -95,7 +95,7 @@ static void runs_are_what_came_since_the_last_reading(void **state)
 	assert_string_equal(done(rig, 0), "2+0;3+9;");
 }
 
-static void ties_are_sorted_and_last_until_the_next_survey(void **state)
+static void holders_are_sorted_and_last_until_the_next_scan(void **state)
 {
 	static const char attachment[] = "\2\0\0\0xdp\0eth0";
 	struct rig *rig = rig_new();
@@ -109,11 +109,11 @@ static void ties_are_sorted_and_last_until_the_next_survey(void **state)
 				sizeof(attachment)));
 	for (int i = 0; i < 2; i++) {
 		READINGS(rig, { .id = 1 }, { .id = 2 });
-		assert_string_equal(done(rig, i ? 0 : RECORD_USAGE_SURVEYED),
+		assert_string_equal(done(rig, i ? 0 : USAGE_SCANNED),
 				    "1+0,nine;2+0,0123456789abcde,nine,eth0;");
 	}
 	READINGS(rig, { .id = 1 }, { .id = 2 });
-	assert_string_equal(done(rig, RECORD_USAGE_SURVEYED), "1+0;2+0;");
+	assert_string_equal(done(rig, USAGE_SCANNED), "1+0;2+0;");
 }
 
 static void records_that_are_cut_short_are_refused(void **state)
@@ -134,7 +134,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(runs_are_what_came_since_the_last_reading),
-		TEST(ties_are_sorted_and_last_until_the_next_survey),
+		TEST(holders_are_sorted_and_last_until_the_next_scan),
 		TEST(records_that_are_cut_short_are_refused),
 	};
 

@@ -93,21 +93,21 @@ static void delivered_and_lost_add_up(void **state)
 	struct child *child = actor_start(
 		"tid wait repeat=5000 [ thread [ ] join ] repeat=200 [ load=x ] tid wait");
 	uint64_t *counts = allocate(2 * sizeof(*counts));
-	struct monitor *witness, *small;
+	struct monitor *owner, *small;
 
 	child_number(child);
-	witness = start_counting(1024, &counts[0]);
+	owner = start_counting(1024, &counts[0]);
 	small = start_counting(1, &counts[1]);
 	monitor_pause(small);
 	child_go(child);
 	child_number(child);
-	wait_until(count_seen(witness, .kind = SBMON_BPF_UNLOAD, .pid = child->pid) == 200);
+	wait_until(count_seen(owner, .kind = SBMON_BPF_UNLOAD, .pid = child->pid) == 200);
 	monitor_resume(small);
 	wait_until(count_seen(small, .kind = SBMON_LOST));
 	monitor_stop(small);
-	monitor_stop(witness);
+	monitor_stop(owner);
 
-	assert_int_equal(witness->lost, 0);
+	assert_int_equal(owner->lost, 0);
 	assert_in_range(counts[1] + small->lost, 10800, counts[0]);
 	assert_in_range(counts[0], 10800, 10850);
 }

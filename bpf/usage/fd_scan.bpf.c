@@ -102,7 +102,7 @@ struct file {
 	void *private_data;
 } __kernel_type;
 
-struct task_struct___ties {
+struct task_struct___fd_scan {
 	char comm[16];
 } __kernel_type;
 
@@ -123,10 +123,10 @@ struct bpf_iter__task_file {
 } __kernel_type;
 
 /* @name is a kernel address, or NULL. Classic filters are programs too, but have no id. */
-static __always_inline bool fill_tie(struct tie_item *item, const struct bpf_prog *prog, __u32 kind,
+static __always_inline bool fill_reference(struct reference_item *item, const struct bpf_prog *prog, __u32 kind,
 				     __u64 number, const char *name)
 {
-	*item = (struct tie_item){ .id = BPF_CORE_READ(prog, aux, id),
+	*item = (struct reference_item){ .id = BPF_CORE_READ(prog, aux, id),
 				   .kind = kind,
 				   .number = number };
 	if (!item->id)
@@ -135,12 +135,12 @@ static __always_inline bool fill_tie(struct tie_item *item, const struct bpf_pro
 	return true;
 }
 
-static __always_inline void write_tie(struct seq_file *seq, const struct bpf_prog *prog, __u32 kind,
+static __always_inline void write_reference(struct seq_file *seq, const struct bpf_prog *prog, __u32 kind,
 				      __u64 number, const char *name)
 {
-	struct tie_item item;
+	struct reference_item item;
 
-	if (fill_tie(&item, prog, kind, number, name))
+	if (fill_reference(&item, prog, kind, number, name))
 		bpf_seq_write(seq, &item, sizeof(item));
 }
 
@@ -166,7 +166,7 @@ static __always_inline const char *event_name(struct perf_event *event)
 }
 
 SEC("iter/bpf_link")
-int sbmon_ties_links(struct bpf_iter__bpf_link *ctx)
+int sbmon_fd_scan_links(struct bpf_iter__bpf_link *ctx)
 {
 	struct bpf_link *link = ctx->link;
 	const char *name;
@@ -190,7 +190,7 @@ int sbmon_ties_links(struct bpf_iter__bpf_link *ctx)
 		name = device_name(BPF_CORE_READ((struct bpf_xdp_link *)link, dev));
 	else if (type == LINK_TYPE_TCX && bpf_core_type_exists(struct tcx_link))
 		name = device_name(BPF_CORE_READ((struct tcx_link *)link, dev));
-	write_tie(ctx->meta->seq, BPF_CORE_READ(link, prog), type, number, name);
+	write_reference(ctx->meta->seq, BPF_CORE_READ(link, prog), type, number, name);
 	return 0;
 }
 
@@ -219,7 +219,7 @@ static __always_inline struct bpf_prog *prog_of_anonymous(struct seq_file *seq, 
 		return NULL;
 	prog = BPF_CORE_READ((struct perf_event *)object, prog);
 	if (prog)
-		write_tie(seq, prog, BPF_LINK_TYPE_PERF_EVENT, 0, event_name(object));
+		write_reference(seq, prog, BPF_LINK_TYPE_PERF_EVENT, 0, event_name(object));
 	return prog;
 }
 
@@ -231,17 +231,17 @@ static __always_inline struct bpf_prog *prog_of_socket(struct seq_file *seq, str
 
 	/* A socket's file is named after its protocol. */
 	if (prog)
-		write_tie(seq, prog, TIE_SOCKET, 0,
+		write_reference(seq, prog, REFERENCE_SOCKET, 0,
 			  (const char *)BPF_CORE_READ(file, f_path.dentry, d_name.name));
 	return prog;
 }
 
 SEC("iter/task_file")
-int sbmon_ties_files(struct bpf_iter__task_file *ctx)
+int sbmon_fd_scan_files(struct bpf_iter__task_file *ctx)
 {
 	struct task_struct *task = ctx->task;
 	struct seq_file *seq = ctx->meta->seq;
-	struct task_struct___ties *leader;
+	struct task_struct___fd_scan *leader;
 	struct file *file = ctx->file;
 	struct bpf_prog *prog = NULL;
 	unsigned long magic;
@@ -256,7 +256,7 @@ int sbmon_ties_files(struct bpf_iter__task_file *ctx)
 	if (!prog)
 		return 0;
 	leader = (void *)BPF_CORE_READ(task, group_leader);
-	write_tie(seq, prog, TIE_HOLDER, task_pid(task), leader->comm);
+	write_reference(seq, prog, REFERENCE_HOLDER, task_pid(task), leader->comm);
 	return 0;
 }
 
@@ -264,7 +264,7 @@ struct tails {
 	struct bpf_map *map;
 	struct bpf_prog *last;
 	__u32 nr_slots, count;
-	struct tie_item items[MAX_TAIL_CALLS];
+	struct reference_item items[MAX_TAIL_CALLS];
 };
 
 struct {
@@ -272,7 +272,7 @@ struct {
 	__uint(max_entries, 1);
 	__type(key, __u32);
 	__type(value, struct tails);
-} sbmon_ties_found SEC(".maps");
+} sbmon_fd_scan_found SEC(".maps");
 
 /* These two are global, so as to be verified once each: bpf_loop() would need the JIT. */
 __noinline int visit_slot(struct tails *tails, __u32 index)
@@ -287,7 +287,7 @@ __noinline int visit_slot(struct tails *tails, __u32 index)
 	if (!prog || prog == tails->last || count >= MAX_TAIL_CALLS)
 		return 0;
 	tails->last = prog;
-	tails->count += fill_tie(&tails->items[count], prog, TIE_TAIL_CALL, 0, tails->map->name);
+	tails->count += fill_reference(&tails->items[count], prog, REFERENCE_TAIL_CALL, 0, tails->map->name);
 	return 0;
 }
 
@@ -301,9 +301,9 @@ __noinline int visit_slots(struct tails *tails, __u32 first)
 }
 
 SEC("iter/bpf_map")
-int sbmon_ties_tails(struct bpf_iter__bpf_map *ctx)
+int sbmon_fd_scan_tails(struct bpf_iter__bpf_map *ctx)
 {
-	struct tails *tails = bpf_map_lookup_elem(&sbmon_ties_found, &(__u32){ 0 });
+	struct tails *tails = bpf_map_lookup_elem(&sbmon_fd_scan_found, &(__u32){ 0 });
 	struct bpf_map *map = ctx->map;
 	__u64 count;
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "survey.h"
+#include "fd_scan.h"
 #include "usage/records.h"
 #include "util.h"
 
@@ -15,13 +15,13 @@
 #define MAX_PER_HOOK 64 /* the kernel's limit */
 #define MAX_KIND 32
 
-struct survey {
+struct fd_scan {
 	struct sbmon *mon;
 	struct record_usage_holder holders[256];
 	size_t nr_holders;
 };
 
-void survey_plan_add(struct survey_plan *plan, const struct usage_item *prog)
+void fd_scan_plan_add(struct fd_scan_plan *plan, const struct usage_item *prog)
 {
 	switch (prog->type) {
 	case BPF_PROG_TYPE_CGROUP_SKB:
@@ -47,7 +47,7 @@ void survey_plan_add(struct survey_plan *plan, const struct usage_item *prog)
 	}
 }
 
-void survey_note(struct sbmon *mon, uint32_t id, const char *kind, const char *target)
+void fd_scan_emit(struct sbmon *mon, uint32_t id, const char *kind, const char *target)
 {
 	union {
 		struct record_usage_attachment note;
@@ -61,22 +61,22 @@ void survey_note(struct sbmon *mon, uint32_t id, const char *kind, const char *t
 	live_note(mon, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);
 }
 
-static void flush_holders(struct survey *survey)
+static void flush_holders(struct fd_scan *fd_scan)
 {
-	if (survey->nr_holders)
-		live_note(survey->mon, NULL, RECORD_USAGE_HOLDERS, survey->holders,
-			  survey->nr_holders * sizeof(*survey->holders));
-	survey->nr_holders = 0;
+	if (fd_scan->nr_holders)
+		live_note(fd_scan->mon, NULL, RECORD_USAGE_HOLDERS, fd_scan->holders,
+			  fd_scan->nr_holders * sizeof(*fd_scan->holders));
+	fd_scan->nr_holders = 0;
 }
 
-static void add_holder(struct survey *survey, const struct tie_item *tie)
+static void add_holder(struct fd_scan *fd_scan, const struct reference_item *reference)
 {
-	struct record_usage_holder *holder = &survey->holders[survey->nr_holders++];
+	struct record_usage_holder *holder = &fd_scan->holders[fd_scan->nr_holders++];
 
-	*holder = (struct record_usage_holder){ .id = tie->id, .pid = (int32_t)tie->number };
-	copy_comm(holder->comm, tie->name, sizeof(holder->comm));
-	if (survey->nr_holders == ARRAY_SIZE(survey->holders))
-		flush_holders(survey);
+	*holder = (struct record_usage_holder){ .id = reference->id, .pid = (int32_t)reference->number };
+	copy_comm(holder->comm, reference->name, sizeof(holder->comm));
+	if (fd_scan->nr_holders == ARRAY_SIZE(fd_scan->holders))
+		flush_holders(fd_scan);
 }
 
 static const char *kind_name(uint32_t kind)
@@ -86,32 +86,32 @@ static const char *kind_name(uint32_t kind)
 					     "sockmap" };
 	uint32_t index = kind - (BPF_LINK_TYPE_STRUCT_OPS + 1);
 
-	if (kind == TIE_SOCKET)
+	if (kind == REFERENCE_SOCKET)
 		return "socket";
-	if (kind == TIE_TAIL_CALL)
+	if (kind == REFERENCE_TAIL_CALL)
 		return "tail_call";
 	if (index < ARRAY_SIZE(newer))
 		return newer[index];
 	return libbpf_bpf_link_type_str(kind) ?: "link";
 }
 
-static int visit_tie(const void *item, void *context)
+static int visit_reference(const void *item, void *context)
 {
-	const struct tie_item *tie = item;
-	struct survey *survey = context;
-	const char *target = tie->name;
+	const struct reference_item *reference = item;
+	struct fd_scan *fd_scan = context;
+	const char *target = reference->name;
 
-	if (tie->kind == TIE_HOLDER) {
-		add_holder(survey, tie);
+	if (reference->kind == REFERENCE_HOLDER) {
+		add_holder(fd_scan, reference);
 		return 0;
 	}
 	/* Programs attach to cgroup v2, whose ids mean nothing in a table of v1. */
-	if (tie->kind == BPF_LINK_TYPE_CGROUP && !live_hierarchy(survey->mon)->id) {
-		const struct sbmon_cgroup *cgroup = sbmon_find_cgroup(survey->mon, tie->number);
+	if (reference->kind == BPF_LINK_TYPE_CGROUP && !live_hierarchy(fd_scan->mon)->id) {
+		const struct sbmon_cgroup *cgroup = sbmon_find_cgroup(fd_scan->mon, reference->number);
 
 		target = cgroup ? cgroup->path : "";
 	}
-	survey_note(survey->mon, tie->id, kind_name(tie->kind), target);
+	fd_scan_emit(fd_scan->mon, reference->id, kind_name(reference->kind), target);
 	return 0;
 }
 
@@ -126,7 +126,7 @@ static void ask_cgroup(struct sbmon *mon, const char *path, const char *relative
 		if (bpf_prog_query(fd, __builtin_ctzll(hooks), 0, NULL, ids, &count))
 			continue;
 		for (uint32_t i = 0; i < count; i++)
-			survey_note(mon, ids[i], "cgroup", path);
+			fd_scan_emit(mon, ids[i], "cgroup", path);
 	}
 	close_fd(&fd);
 }
@@ -146,21 +146,21 @@ static void ask_cgroups(struct sbmon *mon, uint64_t hooks)
 	}
 }
 
-int survey_run(struct sbmon *mon, const struct sbmon_bpf *skeleton, const struct survey_plan *plan)
+int fd_scan_run(struct sbmon *mon, const struct sbmon_bpf *skeleton, const struct fd_scan_plan *plan)
 {
-	const struct bpf_program *iterators[] = { skeleton->progs.sbmon_ties_links,
-						  skeleton->progs.sbmon_ties_files,
-						  skeleton->progs.sbmon_ties_tails };
-	struct survey survey = { .mon = mon };
+	const struct bpf_program *iterators[] = { skeleton->progs.sbmon_fd_scan_links,
+						  skeleton->progs.sbmon_fd_scan_files,
+						  skeleton->progs.sbmon_fd_scan_tails };
+	struct fd_scan fd_scan = { .mon = mon };
 
 	for (size_t i = 0; i < ARRAY_SIZE(iterators); i++) {
 		int error =
-			object_iterate(iterators[i], sizeof(struct tie_item), visit_tie, &survey);
+			object_iterate(iterators[i], sizeof(struct reference_item), visit_reference, &fd_scan);
 
 		if (error)
 			return error;
 	}
-	flush_holders(&survey);
+	flush_holders(&fd_scan);
 	ask_cgroups(mon, plan->cgroup_hooks);
-	return plan->xdp || plan->tc ? survey_devices(mon, plan) : 0;
+	return plan->xdp || plan->tc ? fd_scan_devices(mon, plan) : 0;
 }
