@@ -14,7 +14,7 @@
 enum {
 	PERF_RECORD_USER_TYPE_START = 64,
 	PERF_RECORD_HEADER_ATTR = 64,
-	/* Every perf skips this obsolete type in silence, so it carries the records. */
+	/* Every perf skips this obsolete type in silence, so it carries sbmon's records. */
 	PERF_RECORD_SBMON = 65,
 	PERF_RECORD_HEADER_TRACING_DATA = 66,
 	PERF_RECORD_HEADER_BUILD_ID = 67,
@@ -34,7 +34,7 @@ enum {
 /* The CPU of a record that tells what a scan found. */
 #define CPU_SCANNED (-1)
 
-/* Who, when and where. In this order it ends each live record but samples and records. */
+/* Who, when and where. In this order it ends each kernel record of a live run but samples. */
 struct sample_id {
 	int32_t pid, tid;
 	uint64_t time;
@@ -116,8 +116,8 @@ struct evsels;
 /* A decoded record. It points into the bytes that it came from. */
 struct record {
 	const struct perf_event_header *header;
-	const struct evsel *evsel; /* NULL for a record, or a type of perf's own */
-	uint32_t kind;		   /* its kind; 0 if it is not a record */
+	const struct evsel *evsel; /* NULL for an sbmon record, or a type of perf's own */
+	uint32_t kind;		   /* of an sbmon record; else 0 */
 	int32_t pid, tid, cpu;	   /* -1 if absent */
 	uint64_t time;		   /* 0 if absent */
 	bool scanned;		   /* it tells what already existed */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * These are sbmon's own records, written by its BPF programs and its scans.
+ * sbmon's own records, written by its BPF programs and its scans.
  * This is the dump format: never renumber a kind or move a field. A body may
  * grow at its end, unless that holds an array or a string.
  */
@@ -64,7 +64,7 @@ struct record_begin {
 	/* A string follows: why the run has no BPF programs, or empty. */
 };
 
-#define MODE_LIFECYCLE 1 /* from now on, execs and process ends have records */
+#define MODE_LIFECYCLE 1 /* from now on, execs and process ends have sbmon records */
 
 struct record_mode {
 	__u64 flags;

@@ -63,7 +63,7 @@ struct state {
 	bool command_ran;
 	bool seeding;	/* the first scan is under way, so nothing has happened yet */
 	bool scanning;	/* any scan is */
-	bool lifecycle; /* execs and process ends have records */
+	bool lifecycle; /* execs and process ends have sbmon records */
 	uint32_t scan;	/* the number of the newest scan */
 	uint64_t lost;
 	int error; /* of a built-in, during the record in hand */

@@ -23,14 +23,14 @@ void target_release(struct target *target);
 int target_to_record(const struct sbmon_target *spec, struct record_target **body, size_t *size);
 int target_from_record(struct target *target, const struct record *record);
 
-/* Whether it names tasks by number, name or descent. */
+/* Whether it names tasks by id, name or descent. */
 static inline bool target_has_tasks(const struct target *target)
 {
 	return target->pids.count || target->tids.count || target->comm.count ||
 	       target->command_pid;
 }
 
-/* Whether it names tasks by number alone, so that it can run out of members. */
+/* Whether it names tasks by id alone, so that it can run out of members. */
 static inline bool target_is_ids(const struct target *target)
 {
 	return target_has_tasks(target) && !target->comm.count && !target->cgroups.count;

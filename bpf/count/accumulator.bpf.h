@@ -13,14 +13,14 @@ const volatile __u64 count_watermark;
 __u64 count_entries;
 char count_blank[sizeof(struct count_task) + COUNT_MAX_WORDS * sizeof(__u64)];
 
-/* An owner takes the slot that its hash names, and is then found without a call. */
+/* A direct-mapped index: an owner in its slot is found without a helper call. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(key_size, sizeof(__u32));
 } sbmon_count_index SEC(".maps");
 
-/* For those whose slot was taken. */
+/* For owners whose slot was taken. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(map_flags, BPF_F_NO_PREALLOC);

@@ -14,7 +14,7 @@
 /* Only the buckets are allocated ahead, at 16 bytes each. */
 #define ENTRIES_PER_CPU 32768
 #define MAX_ENTRIES 262144
-/* With one owner: two epochs, and room to spare, so that the accumulator is never crowded. */
+/* With one owner: two epochs, and room to spare, so that the accumulator is never half full. */
 #define FEW_ENTRIES_PER_CPU 8
 #define INDEX_WIDTH 128
 
@@ -49,8 +49,8 @@ int accumulator_prepare(struct accumulator *accumulator, size_t charge_size, boo
 
 	accumulator->keys = malloc(batch_size(accumulator) * sizeof(struct count_owner));
 	accumulator->values = malloc(batch_size(accumulator) * accumulator->value_size);
-	accumulator->note = malloc(RECORD_MAX_BODY);
-	return accumulator->keys && accumulator->values && accumulator->note ? 0 : fail_no_memory();
+	accumulator->body = malloc(RECORD_MAX_BODY);
+	return accumulator->keys && accumulator->values && accumulator->body ? 0 : fail_no_memory();
 }
 
 int accumulator_open(struct accumulator *accumulator)
@@ -119,18 +119,18 @@ int accumulator_next_epoch(struct accumulator *accumulator, bool on)
 
 static void send_charges(struct accumulator *accumulator)
 {
-	if (accumulator->noted)
-		live_note(accumulator->mon, NULL, RECORD_COUNT_CHARGES, accumulator->note, accumulator->noted);
-	accumulator->noted = 0;
+	if (accumulator->body_size)
+		live_note(accumulator->mon, NULL, RECORD_COUNT_CHARGES, accumulator->body, accumulator->body_size);
+	accumulator->body_size = 0;
 }
 
 static void add_charge(struct accumulator *accumulator, const struct count_owner *owner, const void *value)
 {
-	if (accumulator->noted + item_size(accumulator) > RECORD_MAX_BODY)
+	if (accumulator->body_size + item_size(accumulator) > RECORD_MAX_BODY)
 		send_charges(accumulator);
-	memcpy(mempcpy(accumulator->note + accumulator->noted, owner, sizeof(*owner)), value,
+	memcpy(mempcpy(accumulator->body + accumulator->body_size, owner, sizeof(*owner)), value,
 	       accumulator->value_size);
-	accumulator->noted += item_size(accumulator);
+	accumulator->body_size += item_size(accumulator);
 }
 
 /* No CPU adds to the previous epoch any more, so its entries can go without a race. */
@@ -207,5 +207,5 @@ void accumulator_release(struct accumulator *accumulator)
 		munmap(accumulator->index, accumulator->index_size);
 	free(accumulator->keys);
 	free(accumulator->values);
-	free(accumulator->note);
+	free(accumulator->body);
 }

@@ -13,8 +13,8 @@ struct accumulator {
 	char *index;
 	size_t index_size;
 	void *keys, *values; /* of one batch */
-	char *note;
-	size_t noted; /* bytes */
+	char *body; /* of the next record */
+	size_t body_size;
 };
 
 /* Sizes the maps, before the load. @many says that the owners are cgroups or tasks. */

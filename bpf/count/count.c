@@ -19,7 +19,7 @@
 
 #define PREFIX "sbmon_count_"
 #define WATCHED (SBMON_ADOPT | SBMON_CGROUP_CREATE | SBMON_READY | SBMON_IDLE | SBMON_UNTARGETED)
-/* Between readings the accumulator is emptied no oftener than this, unless it is crowded. */
+/* Between readings the accumulator is emptied no oftener than this, unless it is half full. */
 #define COLLECT_PERIOD_NS NSEC_PER_SEC
 
 struct counting {

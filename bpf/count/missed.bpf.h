@@ -75,7 +75,7 @@ static __always_inline bool find_switch_in(struct task_struct *task, bool leavin
 	struct task_struct___count *fields = (void *)task;
 	const struct switch_out *switch_out = switch_out_of(task);
 	__u32 switches = switches_of(task) - leaving;
-	/* The fair class records this. Read where it is used, it would triple the verifier's time. */
+	/* The fair class keeps this. Read where it is used, it would triple the verifier's time. */
 	__u64 picked_at = fields->se.prev_sum_exec_runtime;
 	bool fair = fields->prio >= MAX_RT_PRIO && picked_at;
 

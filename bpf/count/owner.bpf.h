@@ -105,7 +105,7 @@ static __noinline void translate_ids(struct count_task *identity, struct task_st
 	identity->tid = task_tid(task);
 }
 
-/* At the start of its slice, because by the end of its last one a task has lost its numbers. */
+/* At the start of its slice, because by the end of its last one a task has lost its ids. */
 static __always_inline void identify(struct cpu *cpu, struct task_struct *task, __s32 root)
 {
 	cpu->identity.process = cpu->identity.pid = task->tgid;

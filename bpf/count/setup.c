@@ -192,31 +192,31 @@ static void emit_event(const struct count_setup *setup, struct sbmon *mon, size_
 {
 	const struct named_event *event = &setup->events.all[index];
 	union {
-		struct record_count_event note;
+		struct record_count_event fixed;
 		char bytes[sizeof(struct record_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
-	} body = { .note = { .source = setup->sources[index],
+	} body = { .fixed = { .source = setup->sources[index],
 			     .slot = setup->slots[index],
 			     .meaning = meaning_of(&event->attr, setup->sources[index]) } };
 	char *end = body.bytes + offsetof(struct record_count_event, strings);
 
-	memcpy(&body.note.scale, &event->scale, sizeof(event->scale));
+	memcpy(&body.fixed.scale, &event->scale, sizeof(event->scale));
 	end = stpcpy(stpcpy(end, event->name) + 1, event->unit) + 1;
 	live_note(mon, NULL, RECORD_COUNT_EVENT, &body, end - body.bytes);
 }
 
 /* CPUs that are offline now have rows too, for they may come up. */
-static void write_cpus(FILE *note, const struct numbers *chosen)
+static void write_cpus(FILE *to, const struct numbers *chosen)
 {
 	for (size_t i = 0; i < chosen->count; i++)
-		fprintf(note, "%d,", chosen->all[i]);
+		fprintf(to, "%d,", chosen->all[i]);
 	if (!chosen->count)
-		fprintf(note, "0-%d", get_nprocs_conf() - 1);
-	fputc('\0', note);
+		fprintf(to, "0-%d", get_nprocs_conf() - 1);
+	fputc('\0', to);
 }
 
 int setup_emit(const struct count_setup *setup, struct sbmon *mon)
 {
-	struct record_count_setup setup = {
+	struct record_count_setup fixed = {
 		.rows = setup->rows,
 		.flags = setup->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
 		.nr_events = setup->events.count,
@@ -224,15 +224,15 @@ int setup_emit(const struct count_setup *setup, struct sbmon *mon)
 	};
 	char *body = NULL;
 	size_t size;
-	FILE *note = open_memstream(&body, &size);
+	FILE *to = open_memstream(&body, &size);
 	int error = 0;
 
-	if (!note)
+	if (!to)
 		return fail_no_memory();
-	fwrite(&setup, sizeof(setup), 1, note);
-	fprintf(note, "%s%c%s%c", setup->title, '\0', setup->cgroups ?: "", '\0');
-	write_cpus(note, &handle_state(mon)->target.cpus);
-	if (fclose(note))
+	fwrite(&fixed, sizeof(fixed), 1, to);
+	fprintf(to, "%s%c%s%c", setup->title, '\0', setup->cgroups ?: "", '\0');
+	write_cpus(to, &handle_state(mon)->target.cpus);
+	if (fclose(to))
 		error = fail_no_memory();
 	else if (size > RECORD_MAX_BODY)
 		error = fail(-EINVAL, "the cgroups' names take over %zu bytes: use a pattern",

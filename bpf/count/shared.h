@@ -19,7 +19,7 @@ static inline __u32 count_ignored_slot(__u64 id)
 	return count_hash(id) % COUNT_IGNORED_SLOTS;
 }
 
-/* The accumulator's slots lie in rows, one for each CPU in even epochs and one in odd ones. */
+/* The index has two rows for each CPU: one for even epochs, and one for odd ones. */
 static inline __u32 count_index_row(__u32 cpu, bool odd)
 {
 	return 2 * cpu + odd;

@@ -27,7 +27,7 @@ struct {
 } sbmon_cgroups __weak SEC(".maps");
 
 /*
- * The number of the process or thread that brought @task into the target, or 0.
+ * The id of the process or thread that brought @task into the target, or 0.
  * A child has it before task_newtask reaches the programs of other features,
  * and a command before sched_process_exec does.
  */

@@ -30,13 +30,13 @@ struct filter {
 static int on_found(const void *item, void *context)
 {
 	const struct filter_found *found = item;
-	struct record_member note = { .tid = found->tid, .root = found->root };
+	struct record_member body = { .tid = found->tid, .root = found->root };
 	struct filter *filter = context;
 	struct sample_id sample_id = { .time = filter->scan_time, .cpu = CPU_SCANNED };
 
 	filter->found_any |= found->root != 0;
 	if (filter->scan_time && found->root)
-		live_note(filter->mon, &sample_id, RECORD_MEMBER, &note, sizeof(note));
+		live_note(filter->mon, &sample_id, RECORD_MEMBER, &body, sizeof(body));
 	return 0;
 }
 

@@ -15,10 +15,10 @@ struct filter_member {
 	__u32 flags;
 };
 
-/* A request to adopt the thread whose number is the key. */
+/* A request to adopt the thread whose id is the key. */
 struct filter_wanted {
 	struct filter_member member;
-	__u64 started_by; /* a younger task only reuses the number */
+	__u64 started_by; /* a task that started later has reused the id */
 };
 
 /* What the walk writes for a task that it has adopted, or for each member if asked to. */

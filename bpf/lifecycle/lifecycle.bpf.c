@@ -99,10 +99,10 @@ static void write_name(void *ctx, struct task_struct *task)
 	struct {
 		struct record_prefix prefix;
 		struct record_fork_comm body;
-	} note = { .body = { .pid = task_pid(task), .tid = task_tid(task) } };
+	} record = { .body = { .pid = task_pid(task), .tid = task_tid(task) } };
 
-	BPF_CORE_READ_STR_INTO(&note.body.comm, (struct task_struct___lifecycle *)task, comm);
-	write_record(ctx, &note.prefix, RECORD_FORK_COMM, sizeof(note.body));
+	BPF_CORE_READ_STR_INTO(&record.body.comm, (struct task_struct___lifecycle *)task, comm);
+	write_record(ctx, &record.prefix, RECORD_FORK_COMM, sizeof(record.body));
 }
 
 SEC("tp_btf/task_newtask")

@@ -51,7 +51,7 @@ static __always_inline void *find_storage(void *map, struct task_struct *task)
 	return task->bpf_storage ? bpf_task_storage_get(map, task, NULL, 0) : NULL;
 }
 
-/* The thread's number in the monitor's pid namespace; 0 if it has none there. */
+/* The thread's id in the monitor's pid namespace; 0 if it has none there. */
 static inline int task_tid(struct task_struct *task)
 {
 	struct pid *pid = BPF_CORE_READ(task, thread_pid);

@@ -16,7 +16,7 @@ static __always_inline void copy_kernel_stack(struct slot *slot, struct task_str
 	slot->switches = switches(task);
 }
 
-/* Moves what the thread has_pending into the message. */
+/* Moves the thread's pending periods into the message. */
 static __always_inline void describe_wait(struct stack_message *message, struct thread *thread)
 {
 	set_head(&message->head, MESSAGE_WAIT, thread->pid, thread->tid, thread->since);

@@ -59,7 +59,7 @@ struct stack_message {
 struct times_message {
 	struct message head;
 	struct record_times times;
-	/* The time that no stack message has emitted of. */
+	/* The time that no stack message has covered. */
 	__u64 lost[THREAD_STATES], unsampled[THREAD_STATES];
 };
 

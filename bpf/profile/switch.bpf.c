@@ -12,7 +12,7 @@
 /* Those of a tracepoint's program and of its callers, on top of a stack that it takes. */
 #define TRACING_FRAMES 3
 
-/* Before Linux 6.16, no tracepoint follows a switch. An interrupt that waits for its end does. */
+/* Before Linux 6.16 no tracepoint follows a switch, so an irq_work is queued during it. */
 const volatile bool offcpu_use_irq_work;
 
 struct {

@@ -34,7 +34,7 @@ struct thread {
 	__u64 slept; /* a short sleep that may yet prove long, with the wait for a CPU */
 	__u32 state;
 	__u32 closed; /* its times have been sent */
-	bool has_pending;    /* some account does */
+	bool has_pending;    /* some account has a pending period */
 	bool has_waker;
 	bool slept_uninterruptibly;
 	__s32 pid, tid;

@@ -84,7 +84,7 @@ int BPF_PROG(sbmon_offcpu_fork, struct task_struct *child)
 	return 0;
 }
 
-/* A command joins the target here, and a second thread goes on under the first one's number. */
+/* A command joins the target here, and a second thread goes on under the first one's id. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(sbmon_offcpu_exec, struct task_struct *task)
 {

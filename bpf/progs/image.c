@@ -138,16 +138,16 @@ out:
 void images_emit(struct sbmon *mon, struct images *images, const struct sample_id *sample_id, int prog_fd)
 {
 	struct bpf_prog_info known = {};
-	uint32_t *noted;
+	uint32_t *emitted;
 
 	if (query(prog_fd, &known, sizeof(known)) ||
 	    progs_find(&handle_state(mon)->progs, known.id))
 		return;
 	emit_prog(mon, sample_id, prog_fd, &known);
 
-	noted = &images->btf_ids[known.btf_id % ARRAY_SIZE(images->btf_ids)];
-	if (known.btf_id && *noted != known.btf_id) {
-		*noted = known.btf_id;
+	emitted = &images->btf_ids[known.btf_id % ARRAY_SIZE(images->btf_ids)];
+	if (known.btf_id && *emitted != known.btf_id) {
+		*emitted = known.btf_id;
 		emit_btf(mon, sample_id, known.btf_id);
 	}
 }

@@ -35,23 +35,23 @@ static void emit_details(struct sbmon *mon, const struct sample_id *sample_id,
 	const char *type = libbpf_bpf_prog_type_str(info->type);
 	size_t maps_size = info->nr_map_ids * sizeof(*details->map_ids);
 	union {
-		struct record_prog note;
+		struct record_prog fixed;
 		char room[sizeof(struct record_prog) + sizeof(details->map_ids)];
 	} body;
 
-	body.note = (struct record_prog){ .id = info->id,
+	body.fixed = (struct record_prog){ .id = info->id,
 					.flags = flags | PROG_DETAILS,
 					.load_ns = load_ns,
 					.xlated_size = info->xlated_prog_len,
 					.jited_size = info->jited_prog_len,
 					.nr_maps = info->nr_map_ids };
-	memcpy(body.note.name, info->name, sizeof(body.note.name));
+	memcpy(body.fixed.name, info->name, sizeof(body.fixed.name));
 	if (type)
-		snprintf(body.note.type, sizeof(body.note.type), "%s", type);
+		snprintf(body.fixed.type, sizeof(body.fixed.type), "%s", type);
 	else
-		snprintf(body.note.type, sizeof(body.note.type), "type_%u", info->type);
-	memcpy(body.room + sizeof(body.note), details->map_ids, maps_size);
-	live_note(mon, sample_id, RECORD_PROG, &body, sizeof(body.note) + maps_size);
+		snprintf(body.fixed.type, sizeof(body.fixed.type), "type_%u", info->type);
+	memcpy(body.room + sizeof(body.fixed), details->map_ids, maps_size);
+	live_note(mon, sample_id, RECORD_PROG, &body, sizeof(body.fixed) + maps_size);
 }
 
 /* Fills in programs->details, and passes the program's code on to a dump. */

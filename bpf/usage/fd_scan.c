@@ -50,12 +50,12 @@ void fd_scan_plan_add(struct fd_scan_plan *plan, const struct usage_item *prog)
 void fd_scan_emit(struct sbmon *mon, uint32_t id, const char *kind, const char *target)
 {
 	union {
-		struct record_usage_attachment note;
+		struct record_usage_attachment fixed;
 		char room[sizeof(struct record_usage_attachment) + MAX_KIND + PATH_MAX];
 	} body;
-	char *end = body.room + sizeof(body.note);
+	char *end = body.room + sizeof(body.fixed);
 
-	body.note.id = id;
+	body.fixed.id = id;
 	end += 1 + sprintf(end, "%.*s", MAX_KIND - 1, kind);
 	end += 1 + sprintf(end, "%.*s", PATH_MAX - 1, target);
 	live_note(mon, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);

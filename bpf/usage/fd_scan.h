@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A descriptor scan records who holds each program, and what it is attached to. */
+/* A descriptor scan finds who holds each program, and what it is attached to. */
 #ifndef BPF_USAGE_FD_SCAN_H
 #define BPF_USAGE_FD_SCAN_H
 

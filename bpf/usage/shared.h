@@ -12,7 +12,7 @@ struct usage_item {
 	__u64 runs, run_ns;
 };
 
-/* Kinds of reference. The others are the kernel's link types. */
+/* What refers to a program. The others are the kernel's link types. */
 enum {
 	REFERENCE_HOLDER = 256,
 	REFERENCE_SOCKET,

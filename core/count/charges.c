@@ -79,7 +79,7 @@ static int charge_task(struct counts *counts, const struct charge *charge, struc
 		if (error)
 			return error;
 	}
-	/* A task loses its numbers a moment before its last switch. */
+	/* A task loses its ids a moment before its last switch. */
 	account->rows->pid = account->rows->pid ?: like.pid;
 	account->rows->tid = account->rows->tid ?: like.tid;
 	if (comm && charge->task->named >= account->named) {

@@ -5,7 +5,7 @@
 #include "count.h"
 #include "util.h"
 
-/* Whether the table still has the task, and not a younger one with its number. */
+/* Whether the table still has the task, and not a later one that reuses its id. */
 static bool task_lives(const struct state *state, const struct account *account)
 {
 	const struct sbmon_row *row = account->rows;
@@ -20,7 +20,7 @@ static bool has_ended(const struct state *state, const struct account *account, 
 {
 	switch (account->rows->kind) {
 	case SBMON_ROW_CGROUP:
-		/* If it went after the time, the kernel may have more for it. */
+		/* If it went after the reading, the kernel may have more for it. */
 		return account->removed < time &&
 		       !cgroups_find_path(&state->cgroups, account->rows->name);
 	case SBMON_ROW_PROCESS:

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The records of the counters. A charge is also an entry of the kernel's accumulator, byte for byte. */
+/* sbmon's records of the counters. A charge is also an entry of the kernel's accumulator, byte for byte. */
 #ifndef CORE_COUNT_RECORDS_H
 #define CORE_COUNT_RECORDS_H
 
@@ -30,7 +30,7 @@ enum count_word {
 #define COUNT_WORDS(nr_pmu_events) (WORD_PMU + WORDS_PER_PMU_EVENT * (nr_pmu_events))
 #define COUNT_MAX_WORDS COUNT_WORDS(COUNT_MAX_PMU_EVENTS)
 
-/* Only in the record, beside enum sbmon_count_flag. */
+/* Only in the setup record, beside enum sbmon_count_flag. */
 #define COUNT_PERIODIC 0x80000000U
 
 /* The first of them all. A RECORD_COUNT_EVENT for each event follows. */

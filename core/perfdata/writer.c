@@ -109,24 +109,24 @@ int writer_add(struct writer *writer, const struct perf_event_header *header)
 {
 	static const struct perf_event_header round_end = { PERF_RECORD_FINISHED_ROUND, 0,
 							    sizeof(round_end) };
-	const struct record_header *note = header->type == PERF_RECORD_SBMON ? (const void *)header : NULL;
+	const struct record_header *record = header->type == PERF_RECORD_SBMON ? (const void *)header : NULL;
 
-	if (note && note->kind == RECORD_FEATURE) {
+	if (record && record->kind == RECORD_FEATURE) {
 		if (!writer->seekable)
 			return 0;
-		return explain(writer, trailer_add_piece(&writer->trailer, writer->path, note));
+		return explain(writer, trailer_add_piece(&writer->trailer, writer->path, record));
 	}
 	/* Without it, a file whose disk filled at once would pass for one that is whole and empty.
 	 */
-	if (note && note->kind == RECORD_BEGIN)
+	if (record && record->kind == RECORD_BEGIN)
 		return append(writer, header) ?: writer_flush(writer);
-	if (note && note->kind == RECORD_CLOCK && !writer->trailer.clock.version)
+	if (record && record->kind == RECORD_CLOCK && !writer->trailer.clock.version)
 		writer->trailer.clock = (struct feature_clock){
 			.version = 1,
 			.clock = CLOCK_MONOTONIC,
-			.wall_ns = note->time +
-				   ((const struct record_clock *)(note + 1))->wall_offset_ns,
-			.clock_ns = note->time,
+			.wall_ns = record->time +
+				   ((const struct record_clock *)(record + 1))->wall_offset_ns,
+			.clock_ns = record->time,
 		};
 
 	if (writer->round_size < ROUND_SIZE)

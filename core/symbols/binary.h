@@ -66,7 +66,7 @@ struct binary {
 	bool has_mapping, in_use;
 	struct table saved;
 	bool has_saved;
-	struct contents *contents; /* NULL until a name is needed that no record has */
+	struct contents *contents; /* NULL until a name is needed that the dump lacks */
 	UT_hash_handle hh;
 	struct record_binary key; /* the path follows */
 };

@@ -102,7 +102,7 @@ static int describe(struct symbols *symbols, const struct place *place, struct s
 	if (name && binary->key.kind == BINARY_KSYMBOL)
 		named->binary = strncmp(name, "bpf_", strlen("bpf_")) ? "[kernel]" : "[bpf]";
 	named->build_id = binary->build_id.size ? binary->build_id_hex : NULL;
-	/* With records, the recorder had the file and found no name in it either. */
+	/* With saved symbols, the recorder had the file and found no name in it either. */
 	named->unavailable = !name && binary->contents->unavailable && !binary->has_saved;
 	return 0;
 }
@@ -166,7 +166,7 @@ int frame_name(struct symbols *symbols, struct frame *frame, bool with_lines,
 	frame->named = frame->named ?: calloc(1, sizeof(*frame->named));
 	if (!frame->named)
 		return fail_no_memory();
-	/* A record may have come since the last try. */
+	/* The dump's symbols may have come since the last try. */
 	if (!frame->named->function)
 		error = describe(symbols, &frame->place, frame->named);
 	if (!error && with_lines && !frame->with_lines)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What a task runs, and under which name. A second thread that calls exec takes
- * the leader's number, and its own never exits.
+ * the leader's id, and its own id gets no EXIT.
  */
 #include <errno.h>
 #include <stdlib.h>

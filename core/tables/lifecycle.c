@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel's records are not quite a life story. A set-uid exec writes an
- * EXIT for a task that lives on. The status comes from a record, before the last
+ * Forks and exits. The kernel's records can mislead: a set-uid exec writes an
+ * EXIT for a task that lives on. The status comes from RECORD_STATUS, before the last
  * EXIT on some kernels and after it on others.
  */
 #include <errno.h>
@@ -51,7 +51,7 @@ void lifecycle_end_lost(struct state *state, struct task *task)
 		   task->leader->process.ending ? 0 : SBMON_SCANNED);
 }
 
-/* The number has gone to another task. */
+/* Another task has reused the id. */
 static void evict(struct state *state, struct task *task)
 {
 	struct process *process = &task->process;
@@ -83,7 +83,7 @@ struct task *lifecycle_get_leader(struct state *state, int32_t pid)
 	return add(state, NULL, pid);
 }
 
-/* Adds a thread whose number is free. */
+/* Adds a thread whose id is free. */
 static struct task *add_thread(struct state *state, int32_t pid, int32_t tid)
 {
 	struct task *leader, *task;
@@ -124,7 +124,7 @@ static int scanned_fork(struct state *state, const struct record *record)
 	uint64_t birth = scanned_birth(record);
 	bool known, had_leader;
 
-	/* A loss hid the number's reuse. One during the scan has its records still to come. */
+	/* A loss hid the id's reuse. One during the scan has its records still to come. */
 	if (task && birth > task->started_by && birth < record->time)
 		evict(state, task);
 	known = tasks_find(&state->tasks, body->tid);
@@ -142,7 +142,7 @@ static int scanned_fork(struct state *state, const struct record *record)
 	if (task_has_exited(task))
 		tasks_revive(task);
 	task->scan = state->scan;
-	/* The thread is not exiting, so a sign of an end was of the number's earlier owner. */
+	/* The thread is not exiting, so a sign of an end was of an earlier task with the id. */
 	task->leader->process.ending = false;
 	task->leader->process.status = -1;
 	if (!task->public.start_ns) {
@@ -157,7 +157,7 @@ int lifecycle_fork(struct state *state, const struct record *record)
 	const struct body_task *body = record->body;
 	struct task *task, *parent;
 
-	/* Tasks outside our pid namespace all have the number 0. */
+	/* Tasks outside our pid namespace all have the id 0. */
 	if (body->pid <= 0 || body->tid <= 0)
 		return 0;
 	if (state->tasks.early_pid == body->pid)
@@ -208,7 +208,7 @@ int lifecycle_exit(struct state *state, const struct record *record)
 		process->status = state->tasks.early_status;
 		state->tasks.early_pid = 0;
 	}
-	/* Without a record to wait for, a second EXIT is the proof. */
+	/* Without a RECORD_STATUS to wait for, a second EXIT is the proof. */
 	if (process->status >= 0 || (!state->lifecycle && (!process->execing || process->ending)))
 		end_thread(state, task, true, 0);
 	else

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turns the records of a task's life into changes to the table, and events. */
+/* Turns the records of forks, execs and exits into changes to the table, and events. */
 #ifndef CORE_TABLES_LIFECYCLE_H
 #define CORE_TABLES_LIFECYCLE_H
 

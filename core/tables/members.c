@@ -66,7 +66,7 @@ void members_consider_cgroup(struct state *state, struct cgroup *cgroup)
 /* The nearest ancestor among the target's processes, or 0. */
 static int32_t named_ancestor(const struct state *state, const struct task *task)
 {
-	/* Numbers that were reused during the scan could form a loop. */
+	/* Ids that were reused during the scan could form a loop. */
 	for (size_t steps = HASH_COUNT(state->tasks.by_tid); task && steps; steps--) {
 		if (numbers_has(&state->target.pids, task->public.ppid))
 			return task->public.ppid;

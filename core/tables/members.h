@@ -30,7 +30,7 @@ void members_consider_name(struct state *state, struct task *task);
 void members_consider_exec(struct state *state, struct task *leader);
 void members_consider_cgroup(struct state *state, struct cgroup *cgroup);
 
-/* A scan ends. Only after the first do the target's numbers mean anything. */
+/* A scan ends. Only after the first do the target's ids mean anything. */
 void members_consider_all(struct state *state, bool first);
 
 /* RECORD_MEMBER: the kernel has followed forks that we lost. */

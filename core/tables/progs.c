@@ -89,7 +89,7 @@ int progs_details(struct state *state, const struct record *record)
 	return 0;
 }
 
-/* Tasks outside our pid namespace share the number 0; there the CPU has to tell them apart. */
+/* Tasks outside our pid namespace share the id 0; there the CPU has to tell them apart. */
 static bool same_writer(const struct prog_symbol *symbol, const struct record *record)
 {
 	return symbol->tid == record->tid && (record->tid > 0 || symbol->cpu == record->cpu);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* BPF programs, joined from KSYMBOL records, an optional record, and the BPF_EVENT after them. */
+/* BPF programs, joined from KSYMBOL records, an optional RECORD_PROG, and the BPF_EVENT after them. */
 #ifndef CORE_TABLES_PROGS_H
 #define CORE_TABLES_PROGS_H
 

@@ -26,7 +26,7 @@ struct task {
 	struct sbmon_task public;
 	struct task *leader;
 	struct task *prev, *next; /* in the leader's threads; prev is NULL once it has exited */
-	uint64_t started_by;	  /* a task with its number that is younger is another */
+	uint64_t started_by;	  /* a task with this id that started later is another */
 	uint32_t scan;		  /* the last one that it is known to have lived through */
 	bool announced;
 	bool inherits; /* what it creates joins the target */
@@ -57,7 +57,7 @@ static inline bool task_is_only_thread(const struct task *task)
 	return task->prev == task;
 }
 
-/* Threads come and go in the order of their numbers, so those in use stay in the cache. */
+/* Threads come and go in the order of their ids, so those in use stay in the cache. */
 static inline unsigned int hash_tid(int32_t tid)
 {
 	return (uint32_t)tid + hash_number((uint32_t)tid >> 8);

@@ -102,19 +102,19 @@ void play_record(struct script *script, uint32_t type, uint16_t misc, const void
 void play_sbmon_record(struct script *script, uint32_t kind, const void *body, size_t size)
 {
 	uint64_t words[128] = {};
-	struct record_header *note = (void *)words;
+	struct record_header *record = (void *)words;
 	struct sample_id *sample_id = &script->sample_id;
 
-	*note = (struct record_header){ { PERF_RECORD_SBMON, 0, sizeof(*note) + ALIGN8(size) },
-			       RECORD_MAGIC,
-			       kind,
-			       sample_id->pid,
-			       sample_id->tid,
-			       ++sample_id->time,
-			       sample_id->cpu,
-			       size };
-	memcpy(note + 1, body, size);
-	apply(script, note);
+	*record = (struct record_header){ { PERF_RECORD_SBMON, 0, sizeof(*record) + ALIGN8(size) },
+					  RECORD_MAGIC,
+					  kind,
+					  sample_id->pid,
+					  sample_id->tid,
+					  ++sample_id->time,
+					  sample_id->cpu,
+					  size };
+	memcpy(record + 1, body, size);
+	apply(script, record);
 }
 
 void play_fork(struct script *script, int32_t ppid, int32_t pid, int32_t tid)

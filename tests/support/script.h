@@ -16,7 +16,7 @@ struct script {
 	size_t size;
 };
 
-/* With @lifecycle, the records of the BPF programs are to be played too. */
+/* With @lifecycle, the sbmon records of the BPF programs are to be played too. */
 struct script *script_new(bool lifecycle, const struct sbmon_target *target);
 
 /* The events since the last call, such as "fork 2/2, exit 2/2 last 0". */

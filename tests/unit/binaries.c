@@ -151,8 +151,9 @@ static struct copy *sparse_copy(const char *name)
 	assert_sys(ftruncate(copy->fd, 9 * HUGE_SIZE));
 	assert_int_equal(elf_file_open(&copy->file, AT_FDCWD, path), 0);
 	copy->binaries.search.proc_fd = -1;
-	copy->mapping.binary = binaries_get(
-		&copy->binaries, &(struct record_binary){ .inode = copy->file.status.st_ino }, path);
+	copy->mapping.binary =
+		binaries_get(&copy->binaries,
+			     &(struct record_binary){ .inode = copy->file.status.st_ino }, path);
 	defer(release_copy, copy);
 	return copy;
 }

@@ -66,7 +66,8 @@ static int apply(struct rig *rig, uint32_t type, uint32_t kind, const void *body
 	return result;
 }
 
-#define play(rig, kind, ...) apply(rig, PERF_RECORD_SBMON, kind, &(__VA_ARGS__), sizeof(__VA_ARGS__))
+#define play(rig, kind, ...) \
+	apply(rig, PERF_RECORD_SBMON, kind, &(__VA_ARGS__), sizeof(__VA_ARGS__))
 
 struct setup {
 	uint32_t rows, flags, nr_events, nr_pmu_events;
@@ -194,7 +195,8 @@ static void ratios_pair_like_with_like(void **state)
 	reading(rig, READING_LAST);
 	assert_contains(printed(&rig->aggregate, &stat_csv),
 			"instructions:k,1,100.00,3.00,insn per cycle\n");
-	assert_contains(printed(&rig->aggregate, &stat_table), "#    3.00% of all LL-cache accesses\n");
+	assert_contains(printed(&rig->aggregate, &stat_table),
+			"#    3.00% of all LL-cache accesses\n");
 }
 
 static void event_without_a_turn_is_not_counted(void **state)
@@ -341,7 +343,8 @@ static void malformed_records_are_refused(void **state)
 			       "0" };
 
 	assert_int_equal(play(rig_new(), RECORD_COUNT_CHARGES, (struct charge){}), -EBADMSG);
-	assert_int_equal(play(rig_new(), RECORD_COUNT_READING, (struct record_count_reading){}), -EBADMSG);
+	assert_int_equal(play(rig_new(), RECORD_COUNT_READING, (struct record_count_reading){}),
+			 -EBADMSG);
 	assert_int_equal(play(rig_new(), RECORD_COUNT_EVENT, (struct event){}), -EBADMSG);
 	assert_int_equal(play(rig_new(), RECORD_COUNT_SETUP, (struct setup){ 1, 0, 1, 0, "" }),
 			 -EBADMSG);
@@ -356,8 +359,9 @@ static void malformed_records_are_refused(void **state)
 					      "0" }),
 			 -EBADMSG);
 	for (size_t size = 0; size < offsetof(struct setup, strings) + 4; size++)
-		assert_int_equal(apply(rig_new(), PERF_RECORD_SBMON, RECORD_COUNT_SETUP, &setup, size),
-				 -EBADMSG);
+		assert_int_equal(
+			apply(rig_new(), PERF_RECORD_SBMON, RECORD_COUNT_SETUP, &setup, size),
+			-EBADMSG);
 
 	assert_ok(play(half, RECORD_COUNT_SETUP, setup));
 	assert_int_equal(play(half, RECORD_COUNT_EVENT, (struct event){ 1, SOURCE_PMU, 1, 0, "" }),
@@ -373,9 +377,9 @@ static void malformed_records_are_refused(void **state)
 	assert_int_equal(play(whole, RECORD_COUNT_CHARGES, (struct count_owner){}), -EBADMSG);
 	assert_int_equal(play(whole, RECORD_COUNT_READING, (struct count_owner){}), -EBADMSG);
 	reading(whole, READING_LAST);
-	assert_int_equal(
-		play(whole, RECORD_COUNT_READING, (struct record_count_reading){ .flags = READING_DELIVER }),
-		-EBADMSG);
+	assert_int_equal(play(whole, RECORD_COUNT_READING,
+			      (struct record_count_reading){ .flags = READING_DELIVER }),
+			 -EBADMSG);
 }
 
 int main(int argc, char **argv)

@@ -67,10 +67,11 @@ static void load(struct rig *rig, uint32_t id)
 	assert_ok(apply(rig, PERF_RECORD_BPF_EVENT, 0, &body, sizeof(body)));
 }
 
-#define RECORD(rig, kind, type, ...)                                       \
+#define RECORD(rig, kind, type, ...)                                           \
 	assert_ok(apply(rig, PERF_RECORD_SBMON, kind, (type[]){ __VA_ARGS__ }, \
 			sizeof((type[]){ __VA_ARGS__ })))
-#define READINGS(rig, ...) RECORD(rig, RECORD_USAGE_READINGS, struct record_usage_reading, __VA_ARGS__)
+#define READINGS(rig, ...) \
+	RECORD(rig, RECORD_USAGE_READINGS, struct record_usage_reading, __VA_ARGS__)
 
 static const char *done(struct rig *rig, uint64_t flags)
 {
@@ -102,8 +103,9 @@ static void holders_are_sorted_and_last_until_the_next_scan(void **state)
 
 	load(rig, 1);
 	load(rig, 2);
-	RECORD(rig, RECORD_USAGE_HOLDERS, struct record_usage_holder, { 2, 9, "nine" }, { 1, 9, "nine" },
-	     { 2, 3, "0123456789abcdef" }, { 2, 9, "nine" }, { UINT32_MAX, 1, "stray" });
+	RECORD(rig, RECORD_USAGE_HOLDERS, struct record_usage_holder, { 2, 9, "nine" },
+	       { 1, 9, "nine" }, { 2, 3, "0123456789abcdef" }, { 2, 9, "nine" },
+	       { UINT32_MAX, 1, "stray" });
 	for (int i = 0; i < 2; i++)
 		assert_ok(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_ATTACHMENT, attachment,
 				sizeof(attachment)));
@@ -123,8 +125,9 @@ static void records_that_are_cut_short_are_refused(void **state)
 	struct rig *rig = rig_new();
 
 	for (size_t size = 0; size < sizeof(attachment); size++)
-		assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_ATTACHMENT, attachment, size),
-				 -EBADMSG);
+		assert_int_equal(
+			apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_ATTACHMENT, attachment, size),
+			-EBADMSG);
 	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_READINGS, zeros, 33), -EBADMSG);
 	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_HOLDERS, zeros, 23), -EBADMSG);
 	assert_int_equal(apply(rig, PERF_RECORD_SBMON, RECORD_USAGE_DONE, zeros, 16), -EBADMSG);

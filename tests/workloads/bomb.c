@@ -33,9 +33,11 @@ static void put_kernel_record(uint32_t type, const void *body, size_t size)
 
 static void put_sbmon_record(uint32_t kind, const void *body, size_t size)
 {
-	struct record_header note = { .magic = RECORD_MAGIC, .kind = kind, .time = ++now, .size = size };
+	struct record_header record = {
+		.magic = RECORD_MAGIC, .kind = kind, .time = ++now, .size = size
+	};
 
-	put(PERF_RECORD_SBMON, &note.magic, sizeof(note) - sizeof(note.header), body, size);
+	put(PERF_RECORD_SBMON, &record.magic, sizeof(record) - sizeof(record.header), body, size);
 }
 
 static void put_event(size_t nr_ids)
@@ -118,7 +120,8 @@ static void count_cgroups(uint64_t nr_cgroups)
 	for (int i = 0; i < COUNT_MAX_EVENTS; i++)
 		put_sbmon_record(RECORD_COUNT_EVENT, &event, sizeof(event));
 	put_sbmon_record(RECORD_SCAN_BEGIN, "", 0);
-	put_sbmon_record(RECORD_SCAN_END, &(struct record_scan_end){}, sizeof(struct record_scan_end));
+	put_sbmon_record(RECORD_SCAN_END, &(struct record_scan_end){},
+			 sizeof(struct record_scan_end));
 	for (uint64_t id = 1; id <= nr_cgroups; id++)
 		put_cgroup(id, 1);
 }
@@ -160,7 +163,7 @@ static void spaces(void)
 		put_mapping(1, page);
 	for (int32_t pid = 2; pid <= 20000; pid++) {
 		put_kernel_record(PERF_RECORD_FORK, &(struct body_task){ pid, 1, pid, 1, now },
-			    sizeof(struct body_task));
+				  sizeof(struct body_task));
 		put_mapping(pid, pid);
 	}
 }

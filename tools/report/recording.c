@@ -11,24 +11,24 @@
 /* perf gives its off-CPU samples times from here on, to have them sorted last. */
 #define MADE_UP_TIME 0xffffffff00000000ULL
 
-/* A thread number, and who has it now. */
-struct number {
+/* A thread id, and the thread that has it now. */
+struct tid_entry {
 	struct thread *thread;
-	uint32_t life;
+	uint32_t generation;
 	int32_t key;
 };
 
 static struct thread *get_thread(struct recording *recording, int32_t pid, int32_t tid)
 {
-	struct number *number = set_item(&recording->numbers, struct number, &tid);
-	__typeof__(number->thread->key) key = { pid, tid, number->life };
+	struct tid_entry *entry = set_item(&recording->tids, struct tid_entry, &tid);
+	__typeof__(entry->thread->key) key = { pid, tid, entry->generation };
 
-	if (number->thread && number->thread->key.pid == pid)
-		return number->thread;
-	number->thread = set_item(&recording->threads, struct thread, &key);
-	if (!*number->thread->comm)
-		snprintf(number->thread->comm, SBMON_COMM_SIZE, tid ? ":%d" : "swapper", tid);
-	return number->thread;
+	if (entry->thread && entry->thread->key.pid == pid)
+		return entry->thread;
+	entry->thread = set_item(&recording->threads, struct thread, &key);
+	if (!*entry->thread->comm)
+		snprintf(entry->thread->comm, SBMON_COMM_SIZE, tid ? ":%d" : "swapper", tid);
+	return entry->thread;
 }
 
 static void rename_thread(struct thread *thread, const char comm[SBMON_COMM_SIZE])
@@ -98,14 +98,14 @@ static void add_times(struct recording *recording, const struct sbmon_times *tim
 	see_time(recording, times->end_ns);
 }
 
-static void hand_on_number(struct recording *recording, int32_t tid)
+static void forget_tid(struct recording *recording, int32_t tid)
 {
-	struct number *number = set_find(&recording->numbers, &tid, sizeof(tid));
+	struct tid_entry *entry = set_find(&recording->tids, &tid, sizeof(tid));
 
-	if (!number)
+	if (!entry)
 		return;
-	number->thread = NULL;
-	number->life++;
+	entry->thread = NULL;
+	entry->generation++;
 }
 
 static int on_event(const struct sbmon_event *event, void *context)
@@ -124,7 +124,7 @@ static int on_event(const struct sbmon_event *event, void *context)
 		add_times(recording, event->times);
 		break;
 	case SBMON_FORK:
-		hand_on_number(recording, task->tid);
+		forget_tid(recording, task->tid);
 		break;
 	case SBMON_EXIT: /* samples may follow it, and then have no name */
 		rename_thread(get_thread(recording, task->pid, task->tid), task->comm);
@@ -174,5 +174,5 @@ void recording_release(struct recording *recording)
 	set_release(&recording->events);
 	set_release(&recording->tallies);
 	set_release(&recording->wakers);
-	set_release(&recording->numbers);
+	set_release(&recording->tids);
 }

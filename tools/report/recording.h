@@ -16,7 +16,7 @@ struct thread {
 	uint64_t periods; /* of its samples of the events that are weighed as time */
 	struct {
 		int32_t pid, tid;
-		uint32_t life; /* how many had its number before */
+		uint32_t generation; /* how many had its id before */
 	} key;
 };
 
@@ -45,7 +45,7 @@ struct recording {
 	const char *path;
 	struct sbmon *mon;
 	const struct filter *filter;
-	struct set threads, events, tallies, wakers, numbers;
+	struct set threads, events, tallies, wakers, tids;
 	uint64_t first_ns, last_ns;
 	uint64_t samples, lost;
 	struct losses losses;

@@ -26,7 +26,8 @@ double aggregate_mean(const struct aggregate *aggregate, const struct series *se
 
 double aggregate_error(const struct aggregate *aggregate, const struct series *series)
 {
-	long double runs = aggregate->runs, spread = series->squares - series->sum * series->sum / runs;
+	long double runs = aggregate->runs,
+		    spread = series->squares - series->sum * series->sum / runs;
 
 	return runs > 1 && spread > 0 ? sqrt((double)(spread / (runs - 1) / runs)) : 0;
 }
@@ -124,10 +125,11 @@ static void merge_rows(struct aggregate *aggregate)
 	aggregate->nr_rows = kept;
 }
 
-int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts, unsigned int flags)
+int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts,
+		  unsigned int flags)
 {
-	struct aggregate_row **rows =
-		reallocarray(aggregate->rows, aggregate->nr_rows + counts->nr_rows + 1, sizeof(void *));
+	struct aggregate_row **rows = reallocarray(
+		aggregate->rows, aggregate->nr_rows + counts->nr_rows + 1, sizeof(void *));
 	int error;
 
 	if (!rows)
@@ -143,7 +145,7 @@ int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts
 	aggregate->runs++;
 	series_add(&aggregate->elapsed_ns,
 		   series_of((double)(flags & AGGREGATE_DELTAS ? counts->interval_ns :
-							     counts->elapsed_ns)));
+								 counts->elapsed_ns)));
 	aggregate->user_ns = counts->user_ns;
 	aggregate->system_ns = counts->system_ns;
 	return 0;

@@ -39,7 +39,8 @@ enum aggregate_flag {
 };
 
 /* Adds a run to @aggregate, which starts as zeros. Returns 0 or -ENOMEM. */
-int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts, unsigned int flags);
+int aggregate_add(struct aggregate *aggregate, const struct sbmon_counts *counts,
+		  unsigned int flags);
 void aggregate_release(struct aggregate *aggregate);
 
 double aggregate_mean(const struct aggregate *aggregate, const struct series *series);

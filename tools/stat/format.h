@@ -3,8 +3,8 @@
 #ifndef TOOLS_STAT_FORMAT_H
 #define TOOLS_STAT_FORMAT_H
 
-#include "output/json.h"
 #include "aggregate.h"
+#include "output/json.h"
 
 #define NSEC_PER_SEC 1000000000ULL
 

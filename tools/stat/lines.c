@@ -35,14 +35,15 @@ static void print_cell(struct printer *printer, const struct aggregate *aggregat
 	else if (!cell->running_ns)
 		line.absence = "<not counted>";
 	else
-		line.metric = metric_of(&(struct place){ aggregate, row, line.counter }, line.value);
+		line.metric =
+			metric_of(&(struct place){ aggregate, row, line.counter }, line.value);
 	printer->format->line(printer, &line);
 }
 
 static int by_cost(const void *left, const void *right, void *column)
 {
 	const struct aggregate_row *a = *(struct aggregate_row *const *)left,
-			       *b = *(struct aggregate_row *const *)right;
+				   *b = *(struct aggregate_row *const *)right;
 	long double first = a->cells[*(size_t *)column].value.sum,
 		    second = b->cells[*(size_t *)column].value.sum;
 
@@ -80,7 +81,8 @@ void print_aggregate(struct printer *printer, struct aggregate *aggregate, const
 			if (is_task_kind(block[0]->row.kind))
 				qsort_r(block, size, sizeof(void *), by_cost, &column);
 			for (size_t i = 0; i < size; i++)
-				print_cell(printer, aggregate, block[i], column, time_ns ? time : NULL);
+				print_cell(printer, aggregate, block[i], column,
+					   time_ns ? time : NULL);
 		}
 	}
 	if (printer->format->foot)

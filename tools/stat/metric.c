@@ -45,7 +45,8 @@ static double count_of(const struct place *at, enum sbmon_meaning meaning, const
 			continue;
 		if (meaning == SBMON_MEANS_CPU_TIME ||
 		    !strcmp(modifiers_of(other), modifiers_of(at->counter)))
-			count = aggregate_mean(at->aggregate, &at->row->cells[i].value) / other->scale;
+			count = aggregate_mean(at->aggregate, &at->row->cells[i].value) /
+				other->scale;
 	}
 	return count;
 }
@@ -86,8 +87,8 @@ struct metric metric_of(const struct place *at, double value)
 
 	switch (at->counter->meaning) {
 	case SBMON_MEANS_CPU_TIME:
-		return ratio(cpu_ns, aggregate_mean(at->aggregate, &at->aggregate->elapsed_ns), "CPUs utilized",
-			     3);
+		return ratio(cpu_ns, aggregate_mean(at->aggregate, &at->aggregate->elapsed_ns),
+			     "CPUs utilized", 3);
 	case SBMON_MEANS_WALL_TIME:
 		return (struct metric){};
 	case SBMON_MEANS_CYCLES:

@@ -39,9 +39,9 @@ static void table_head(struct printer *printer, const struct aggregate *aggregat
 		out_string(out, ":\n\n");
 	} else if (printer->intervals % INTERVALS_PER_HEADING == 0) {
 		out_printf(out, "#%15s %s%18s unit events\n", "time",
-			   is_task_kind(aggregate->kinds)	      ? "               comm-pid " :
+			   is_task_kind(aggregate->kinds)	  ? "               comm-pid " :
 			   aggregate->flags & SBMON_COUNT_PER_CPU ? "cpu     " :
-								"",
+								    "",
 			   "counts");
 	}
 }

@@ -65,7 +65,7 @@ const char *frame_process(struct frame *frame, const char *comm, int32_t pid, ui
 
 	if (!pid && !*comm)
 		return NULL;
-	/* One outside our pid namespace has no number. */
+	/* One outside our pid namespace has no id. */
 	length = snprintf(text, sizeof(text), pid ? "%s[%d]" : "%s", comm, pid);
 	if (others)
 		snprintf(text + length, sizeof(text) - length, " +%u", others);

@@ -3,7 +3,7 @@
  * What callbacks receive. All of it is borrowed until the callback returns.
  * The library allocates these structs. Later releases may append to them, and
  * may add values to enums, so expect a cause or a state that you do not know.
- * Names are arbitrary bytes, ended by a NUL. Process numbers are those of the
+ * Names are arbitrary bytes, ended by a NUL. Process ids are those of the
  * pid namespace that the run was made in.
  */
 #ifndef SBMON_EVENT_H
@@ -74,14 +74,14 @@ struct sbmon_cgroup {
 	bool targeted;
 };
 
-/* One thread. The numbers are 0, and the name is empty, where unknown. */
+/* One thread. The ids are 0, and the name is empty, where unknown. */
 struct sbmon_task {
 	int32_t pid, tid;
 	int32_t ppid, ptid; /* who created it; the present parent if it was scanned */
 	char comm[SBMON_COMM_SIZE];
 	uint64_t start_ns;		   /* 0 if it was scanned */
 	const struct sbmon_cgroup *cgroup; /* NULL if unknown */
-	/* The number of the process or thread that brought it into the target, or 0. */
+	/* The id of the process or thread that brought it into the target, or 0. */
 	int32_t root;
 };
 
@@ -136,7 +136,7 @@ struct sbmon_exec {
 	const char *args; /* with SBMON_OPT_ARGS, strings laid end to end; else NULL */
 	uint32_t args_size;
 	bool args_cut;
-	int32_t old_tid; /* the caller's number before it took the process's */
+	int32_t old_tid; /* the caller's id before it took the leader's */
 };
 
 struct sbmon_exit {
