@@ -6,7 +6,7 @@ SKELETON := $(O)/bpf/sbmon.skel.h
 # The uapi headers want the host's asm/ folder, which the BPF target does not search.
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -fdebug-prefix-map=$(CURDIR)=. \
 	-D__TARGET_ARCH_$(KERNEL_ARCH) -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
-	-Icore/include -Icore -Ibpf -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
+	-Icore/include -Icore -Isideband -Ibpf -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
 
 $(O)/%.bpf.o: %.bpf.c | $(O)/.prerequisites
 	$(call step,BPF)

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hands each record to the table or the built-in that it is for. */
+/* Hands each record to the table or the consumer that it is for. */
 #include <errno.h>
 #include <string.h>
 
+#include "count/count.h"
+#include "profile/profile.h"
 #include "state.h"
 #include "tables/lifecycle.h"
 #include "tables/members.h"
+#include "usage/usage.h"
 #include "util.h"
 
-/* The linker gathers each BUILTIN() between these. */
-extern const struct builtin *const __start_sbmon_builtins[] __attribute__((weak));
-extern const struct builtin *const __stop_sbmon_builtins[] __attribute__((weak));
+/* The owner of a family is added with its first record. sbmon_track_symbols() adds its own. */
+static int (*const owners[])(struct state *state) = {
+	[RECORD_FAMILY_COUNT] = counts_register,
+	[RECORD_FAMILY_PROFILE] = profile_register,
+	[RECORD_FAMILY_USAGE] = usage_register,
+};
 
 static int apply_lost(struct state *state, const struct record *record)
 {
@@ -25,8 +31,6 @@ static int apply_loss(struct state *state, const struct record *record)
 {
 	const struct record_loss *body = record->body;
 
-	if (body->cause > SBMON_LOSS_CPUS)
-		return record_malformed(record);
 	state_emit_lost(state, body->cause, body->count);
 	return 0;
 }
@@ -38,14 +42,15 @@ static int apply_comm(struct state *state, const struct record *record)
 
 	if (!record->evsel->synthetic)
 		return exec_comm(state, record);
-	state->departed = (struct sbmon_task){ .pid = body->pid, .tid = body->tid };
-	copy_comm(state->departed.comm, body->comm, record->size - sizeof(*body));
+	state->exited = (struct sbmon_task){ .pid = body->pid, .tid = body->tid };
+	copy_comm(state->exited.comm, body->comm, record->size - sizeof(*body));
 	return 0;
 }
 
 static int apply_sample(struct state *state, const struct record *record)
 {
 	struct sbmon_sample sample;
+	struct sbmon_waker waker;
 	struct sbmon_event event = { .kind = SBMON_SAMPLE, .sample = &sample };
 	/* The sample may be of a task in its last moments, after its EXIT. */
 	struct sbmon_task unknown = { .pid = record->pid, .tid = record->tid };
@@ -58,13 +63,18 @@ static int apply_sample(struct state *state, const struct record *record)
 	if (error)
 		return error;
 
+	sample.state = sbmon_sample_state(&sample);
+	if (record->waker)
+		sample.waker = waker_decode((const void *)(record->waker + 1), &waker);
 	task = tasks_find(&state->tasks, record->tid);
 	if (task)
 		event.task = &task->public;
 	else
-		event.task = record->tid == state->departed.tid ? &state->departed : &unknown;
+		event.task = record->tid == state->exited.tid ? &state->exited : &unknown;
 	event.flags = record->evsel->synthetic ? 0 : members_flag(state, members_has(task));
+	state->sample = &sample;
 	state_emit(state, &event);
+	state->sample = NULL;
 	return 0;
 }
 
@@ -131,7 +141,7 @@ static int apply_scan_end(struct state *state, const struct record *record)
 
 typedef int (*handler)(struct state *state, const struct record *record);
 
-static const handler record_handlers[] = {
+static const handler kernel_handlers[] = {
 	[PERF_RECORD_MMAP] = exec_mmap,      [PERF_RECORD_MMAP2] = exec_mmap,
 	[PERF_RECORD_FORK] = lifecycle_fork,	      [PERF_RECORD_COMM] = apply_comm,
 	[PERF_RECORD_EXIT] = lifecycle_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
@@ -142,7 +152,7 @@ static const handler record_handlers[] = {
 static const struct {
 	handler apply;
 	size_t min_size;
-} note_handlers[] = {
+} own_handlers[] = {
 	[RECORD_END] = { apply_end, 0 },
 	[RECORD_MODE] = { apply_mode, sizeof(struct record_mode) },
 	[RECORD_CLOCK] = { apply_clock, sizeof(struct record_clock) },
@@ -162,30 +172,29 @@ static const struct {
 	[RECORD_PROG] = { progs_details, sizeof(struct record_prog) },
 };
 
-static int apply_builtin_note(struct state *state, const struct record *record)
+static int apply_family(struct state *state, const struct record *record)
 {
-	for (const struct builtin *const *each = __start_sbmon_builtins;
-	     each < __stop_sbmon_builtins; each++) {
-		void *self;
+	enum record_family family = RECORD_FAMILY(record->kind);
+	const struct consumer *owner = dispatch_owner(&state->dispatch, family);
 
-		if ((*each)->family != RECORD_FAMILY(record->kind) || !(*each)->body)
-			continue;
-		self = state_enable(state, *each);
-		return self ? (*each)->body(state, self, record) : fail_no_memory();
+	if (!owner && family < ARRAY_SIZE(owners)) {
+		if (owners[family](state))
+			return -ENOMEM;
+		owner = dispatch_owner(&state->dispatch, family);
 	}
-	return 0;
+	return owner ? owner->apply(record, owner->context) : 0;
 }
 
 /* A record of an unknown kind is from a later release, and is skipped. */
-static int apply_note(struct state *state, const struct record *record)
+static int apply_own(struct state *state, const struct record *record)
 {
 	if (RECORD_FAMILY(record->kind) != RECORD_FAMILY_CORE)
-		return apply_builtin_note(state, record);
-	if (record->kind >= ARRAY_SIZE(note_handlers) || !note_handlers[record->kind].apply)
+		return apply_family(state, record);
+	if (record->kind >= ARRAY_SIZE(own_handlers) || !own_handlers[record->kind].apply)
 		return 0;
-	if (record->size < note_handlers[record->kind].min_size)
+	if (record->size < own_handlers[record->kind].min_size)
 		return record_malformed(record);
-	return note_handlers[record->kind].apply(state, record);
+	return own_handlers[record->kind].apply(state, record);
 }
 
 static void emit_begin(struct state *state, const struct record_begin *body, const char *lacks)
@@ -229,6 +238,13 @@ static bool is_secret(const struct state *state, const struct record *record)
 	return confined && members_flag(state, members_has(tasks_find(&state->tasks, record->tid)));
 }
 
+static void emit_record(struct state *state, const struct perf_event_header *header)
+{
+	struct sbmon_event event = { .kind = SBMON_RECORD, .record = header };
+
+	state_emit(state, &event);
+}
+
 int state_apply(struct state *state, const struct record *record)
 {
 	uint32_t type = record->header->type;
@@ -243,18 +259,15 @@ int state_apply(struct state *state, const struct record *record)
 		return error;
 
 	if (state_wants(state, SBMON_RECORD) && !is_secret(state, record)) {
-		struct sbmon_event event = { .kind = SBMON_RECORD, .record = record->header };
-
-		state_emit(state, &event);
+		if (record->waker)
+			emit_record(state, &record->waker->header);
+		emit_record(state, record->header);
 	}
 	if (record->kind)
-		error = apply_note(state, record);
-	else if (type < ARRAY_SIZE(record_handlers) && record_handlers[type])
-		error = record_handlers[type](state, record);
-
-	error = error ?: state->error;
-	state->error = 0;
-	return error;
+		error = apply_own(state, record);
+	else if (type < ARRAY_SIZE(kernel_handlers) && kernel_handlers[type])
+		error = kernel_handlers[type](state, record);
+	return error ?: dispatch_take_error(&state->dispatch);
 }
 
 void state_end(struct state *state)
@@ -266,4 +279,14 @@ void state_end(struct state *state)
 	state->cpu = -1;
 	state_emit_kind(state, SBMON_END);
 	state->ended = true;
+}
+
+void state_release(struct state *state)
+{
+	dispatch_release(&state->dispatch);
+	progs_release(&state->progs);
+	tasks_release(&state->tasks);
+	cgroups_release(&state->cgroups);
+	target_release(&state->target);
+	evsels_release(&state->evsels);
 }

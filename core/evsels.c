@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <sbmon/profile.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,8 @@ int evsel_set_name(struct evsel *evsel, const char *name, size_t size)
 		return fail_no_memory();
 	free((char *)evsel->public.name);
 	evsel->public.name = copy;
+	evsel->public.off_cpu =
+		evsel->attr.config == PERF_COUNT_SW_BPF_OUTPUT && !strcmp(copy, SBMON_OFFCPU_EVENT);
 	return 0;
 }
 

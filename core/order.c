@@ -6,12 +6,8 @@
 #include "order.h"
 #include "util.h"
 
-#define swap(a, b)                         \
-	do {                               \
-		__typeof__(a) held_ = (a); \
-		(a) = (b);                 \
-		(b) = held_;               \
-	} while (0)
+/* A batch that grew beyond this during a backlog gives its memory back. */
+#define KEPT_ROOM (16 << 20)
 
 bool order_grow(struct order_batch *batch, size_t end)
 {
@@ -77,42 +73,63 @@ static int split(struct order *order, size_t due)
 	order->filling.count = order->filling.used = 0;
 
 	for (size_t i = due; i < leaving->count; i++) {
-		const struct perf_event_header *header = record_at(leaving, i);
-		void *copy = order_push(order, leaving->entries[i].time, header->size);
+		const struct order_entry *entry = &leaving->entries[i];
+		void *copy = order_push(order, entry->time, entry->size);
 
 		if (!copy) {
 			swap(order->filling, order->leaving);
 			return -ENOMEM;
 		}
-		memcpy(copy, header, header->size);
+		memcpy(copy, record_at(leaving, i), entry->size);
 	}
+	return 0;
+}
+
+static void batch_free(struct order_batch *batch)
+{
+	free(batch->bytes);
+	free(batch->entries);
+	*batch = (struct order_batch){};
+}
+
+static int deliver_due(struct order *order, order_deliver deliver, void *context)
+{
+	struct order_batch *leaving = &order->leaving;
+
+	while (order->next < order->due) {
+		int result = deliver(record_at(leaving, order->next), context);
+
+		order->next += result != ORDER_HOLD;
+		if (result)
+			return result;
+	}
+	order->passed = order->horizon;
+	if (leaving->room > KEPT_ROOM && leaving->used < leaving->room / 4)
+		batch_free(leaving);
 	return 0;
 }
 
 int order_release(struct order *order, uint64_t horizon, order_deliver deliver, void *context)
 {
-	const struct order_batch *leaving = &order->leaving;
+	int result = deliver_due(order, deliver, context) ?: sort(order);
 	size_t due = order->filling.count;
-	int error = sort(order);
 
-	if (error)
-		return error;
+	if (result)
+		return result;
 	while (due && order->filling.entries[due - 1].time > horizon)
 		due--;
-	if (!due)
-		return 0;
-
-	error = split(order, due);
-	for (size_t i = 0; !error && i < due; i++)
-		error = deliver(record_at(leaving, i), context);
-	return error;
+	if (due && split(order, due))
+		return -ENOMEM;
+	order->next = 0;
+	order->due = due;
+	order->horizon = horizon;
+	return deliver_due(order, deliver, context);
 }
 
 void order_free(struct order *order)
 {
-	free(order->filling.bytes);
-	free(order->filling.entries);
-	free(order->leaving.bytes);
-	free(order->leaving.entries);
+	batch_free(&order->filling);
+	batch_free(&order->leaving);
 	free(order->scratch);
+	*order = (struct order){};
 }

@@ -123,6 +123,8 @@ struct record {
 	bool scanned;		   /* it tells what already existed */
 	const void *body;	   /* aligned to 8 bytes */
 	size_t size;		   /* of the body, without the sample id */
+	/* Of an off-CPU sample: its RECORD_WAKER, or NULL. */
+	const struct record_header *waker;
 };
 
 /* Fails with -EBADMSG if the record is too short for its type. */

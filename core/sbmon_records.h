@@ -11,20 +11,17 @@
 
 #define DUMP_FORMAT_VERSION 1
 
-/* The kinds of a family belong to one built-in, and have their own header. */
+/* The kinds of a family belong to one consumer, and have their own header. */
 enum record_family {
 	RECORD_FAMILY_CORE,
 	RECORD_FAMILY_COUNT,
 	RECORD_FAMILY_PROFILE,
 	RECORD_FAMILY_USAGE,
 	RECORD_FAMILY_SYMBOLS,
-	RECORD_FAMILIES
 };
 
 #define RECORD_KIND(family, number) ((family) << 8 | (number))
 #define RECORD_FAMILY(kind) ((kind) >> 8 & 0xff)
-/* Set in the kind of a record that a feature sends to itself, and that no dump has. */
-#define RECORD_PRIVATE 0x10000
 
 enum record_kind {
 	RECORD_BEGIN = 1,
@@ -49,6 +46,7 @@ enum record_kind {
 	RECORD_CGROUP_CREATE = 20, /* never in a dump: it becomes the record whose body it has */
 	RECORD_CGROUP_CHILD = 21,
 	RECORD_FORK_COMM = 22, /* never in a dump: it becomes the COMM record whose body it has */
+	RECORD_WAKEUP = 23, /* never in a dump: it only wakes the sideband thread */
 };
 
 /* What a BPF program puts before a body. */

@@ -36,6 +36,14 @@ void set_error(int error, const char *format, ...)
 	memcpy(last_error, line, strlen(line) + 1);
 }
 
+void error_keep(struct error *error, int code)
+{
+	if (code >= 0 || error->code)
+		return;
+	error->code = code;
+	memcpy(error->text, last_error, strlen(last_error) + 1);
+}
+
 int copy_sized(void *ours, size_t our_size, const void *theirs, size_t size)
 {
 	memset(ours, 0, our_size);

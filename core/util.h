@@ -7,9 +7,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define ALIGN8(size) (((size) + 7) & ~(size_t)7)
+#define swap(a, b)                         \
+	do {                               \
+		__typeof__(a) held_ = (a); \
+		(a) = (b);                 \
+		(b) = held_;               \
+	} while (0)
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 #define NSEC_PER_USEC 1000ULL
@@ -30,6 +37,21 @@ void set_error(int error, const char *format, ...) __attribute__((format(printf,
 	})
 
 #define fail_no_memory() fail(-ENOMEM, "out of memory")
+
+/* A failure with its line, kept for later or for another thread. It starts as zeros. */
+struct error {
+	int code;
+	char text[ERROR_SIZE];
+};
+
+/* Keeps a negative @code and the line of sbmon_error(), unless @error has one already. */
+void error_keep(struct error *error, int code);
+
+/* Returns the code, which may be 0, and makes its line this thread's. */
+static inline int error_raise(const struct error *error)
+{
+	return error->code ? fail(error->code, "%s", error->text) : 0;
+}
 
 /* Whether a failure with this negative errno is for want of something that may come back. */
 static inline bool is_shortage(int error)
@@ -57,6 +79,11 @@ int read_text_at(int directory, const char *path, char *text, size_t size);
 
 /* NULL, with errno set, on failure. */
 DIR *open_directory_at(int directory, const char *path);
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
 
 /* Copies a task's name from a field that may lack its NUL. */
 void copy_comm(char *to, const char *from, size_t from_size);

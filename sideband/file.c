@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The file source. It reads a piece in each turn of the loop, so that mail and a stop get through.
- */
+/* The file source. It reads a piece in each turn of the loop, so that calls get through. */
 #include <errno.h>
-#include <event2/event.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +8,9 @@
 #include <unistd.h>
 
 #include "handle.h"
+#include "loop.h"
 #include "perfdata/replay.h"
-#include "source.h"
-#include "util.h"
+#include "plan.h"
 
 struct file {
 	struct source source;
@@ -67,7 +65,7 @@ static void on_ready(evutil_socket_t fd, short what, void *context)
 {
 	struct file *file = context;
 	struct sbmon *mon = file->source.mon;
-	struct state *state = handle_state(mon);
+	struct state *state = &mon->state;
 	int result = replay_step(&file->replay);
 
 	if (result < 0)
@@ -80,36 +78,35 @@ static void on_ready(evutil_socket_t fd, short what, void *context)
 		state_end(state);
 	if (result <= 0)
 		sbmon_request_stop(mon);
-	else if (await_more(file))
-		handle_fail(mon, -ENOMEM);
+	else
+		handle_fail(mon, await_more(file));
 }
 
 static int file_open(struct source *source)
 {
 	struct file *file = file_of(source);
 
-	replay_init(&file->replay, file->fd, handle_state(source->mon), &source->stats);
-	file->ready = event_new(handle_base(source->mon), file->can_wait ? file->fd : -1,
+	replay_init(&file->replay, file->fd, &source->mon->state, &source->stats,
+		    !(needs_of(source->mon->state.dispatch.subscribed) & NEED_RECORDS));
+	file->ready = event_new(source->mon->base, file->can_wait ? file->fd : -1,
 				file->can_wait ? EV_READ : 0, on_ready, file);
 	return file->ready ? await_more(file) : fail_no_memory();
 }
 
-static int file_subscribed(struct source *source)
+static int file_extend(struct source *source, uint32_t mask)
 {
-	if (file_of(source)->replay.reader.visit)
+	if (file_of(source)->replay.reader.visit || !(needs_of(mask) & NEED_RECORDS))
 		return 0;
 	return fail(-EBUSY,
 		    "this replay only counts, as it had no subscriber: subscribe before the start");
 }
 
-static int file_close(struct source *source)
+static void file_close(struct source *source)
 {
 	struct file *file = file_of(source);
 
-	if (file->ready)
-		event_free(file->ready);
+	free_event(&file->ready);
 	close_fd(&file->fd);
-	return 0;
 }
 
 static void file_free(struct source *source)
@@ -118,6 +115,7 @@ static void file_free(struct source *source)
 
 	replay_release(&file->replay);
 	close_fd(&file->fd);
+	handle_free(source->mon);
 	free(file->path);
 	free(file);
 }
@@ -125,12 +123,12 @@ static void file_free(struct source *source)
 static const struct source_ops file_ops = {
 	.prepare = file_prepare,
 	.open = file_open,
-	.subscribed = file_subscribed,
+	.extend = file_extend,
 	.close = file_close,
 	.free = file_free,
 };
 
-int file_source_new(struct sbmon *mon, const char *path, struct source **source)
+int file_source_new(struct sbmon *mon)
 {
 	struct file *file = calloc(1, sizeof(*file));
 
@@ -139,7 +137,7 @@ int file_source_new(struct sbmon *mon, const char *path, struct source **source)
 	file->source.ops = &file_ops;
 	file->source.mon = mon;
 	file->fd = -1;
-	file->path = strdup(path);
-	*source = &file->source;
+	file->path = strdup(mon->opts.input);
+	mon->source = &file->source;
 	return file->path ? 0 : fail_no_memory();
 }

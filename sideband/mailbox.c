@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -15,7 +14,7 @@ struct call {
 	void *argument;
 	bool answered;
 	int result;
-	char error[ERROR_SIZE];
+	struct error error;
 };
 
 int mailbox_init(struct mailbox *mailbox)
@@ -36,8 +35,7 @@ void mailbox_release(struct mailbox *mailbox)
 static void run(struct call *call)
 {
 	call->result = call->function(call->mon, call->argument);
-	if (call->result < 0)
-		snprintf(call->error, sizeof(call->error), "%s", sbmon_error());
+	error_keep(&call->error, call->result);
 }
 
 int mailbox_call(struct mailbox *mailbox, int (*function)(struct sbmon *mon, void *argument),
@@ -55,7 +53,7 @@ int mailbox_call(struct mailbox *mailbox, int (*function)(struct sbmon *mon, voi
 		run(&call);
 	}
 	pthread_mutex_unlock(&mailbox->lock);
-	return call.result < 0 ? fail(call.result, "%s", call.error) : call.result;
+	return error_raise(&call.error) ?: call.result;
 }
 
 void mailbox_attend(struct mailbox *mailbox)

@@ -1,22 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The sideband thread: it opens the source, runs the loop, and closes the source. */
+/* The sideband thread, and the calls that start it, ask things of it and end it. */
 #include <errno.h>
 #include <event2/event.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 
-#include "private.h"
+#include "handle.h"
 
-/* The handle whose sideband thread this is. */
-static __thread const struct sbmon *served;
-
-int handle_call(struct sbmon *mon, int (*function)(struct sbmon *mon, void *argument),
-		void *argument)
+static int submit(struct sbmon *mon, void *argument)
 {
-	if (served == mon)
-		return function(mon, argument);
-	return mailbox_call(&mon->mailbox, function, mon, argument);
+	struct request *request = argument;
+
+	if (mon->running && mon->source->ops->submit)
+		mon->source->ops->submit(mon->source, request);
+	else
+		request->done(request, 0);
+	return 0;
+}
+
+static void wake_caller(struct request *request, int error)
+{
+	struct awaited_request *awaited = container_of(request, struct awaited_request, request);
+
+	error_keep(&awaited->error, error);
+	sem_post(&awaited->done);
+}
+
+static void init_awaited(struct awaited_request *awaited, enum request_kind kind,
+			 void (*done)(struct request *request, int error))
+{
+	awaited->request = (struct request){ .kind = kind, .done = done };
+	awaited->error.code = 0;
+	sem_init(&awaited->done, 0, 0);
+}
+
+static int await(struct awaited_request *awaited)
+{
+	while (sem_wait(&awaited->done))
+		continue;
+	sem_destroy(&awaited->done);
+	return error_raise(&awaited->error);
+}
+
+static void end_loop(struct sbmon *mon, int error)
+{
+	handle_fail(mon, error);
+	mon->running = false;
+	event_base_loopbreak(mon->base);
+}
+
+static void on_started(struct request *request, int error)
+{
+	if (error)
+		end_loop(container_of(request, struct sbmon, start.request), error);
+	wake_caller(request, error);
+}
+
+static void on_stopped(struct request *request, int error)
+{
+	end_loop(container_of(request, struct sbmon, stop), error);
 }
 
 static void on_mail(evutil_socket_t fd, short what, void *context)
@@ -30,8 +73,10 @@ static void on_stop(evutil_socket_t fd, short what, void *context)
 {
 	struct sbmon *mon = context;
 
-	if (mon->stop_requested)
-		event_base_loopbreak(mon->base);
+	if (!mon->stop_requested || mon->stop.done)
+		return;
+	mon->stop = (struct request){ .kind = REQUEST_STOP, .done = on_stopped };
+	submit(mon, &mon->stop);
 }
 
 static int open_source(struct sbmon *mon, struct event *mail, struct event *stop)
@@ -50,25 +95,20 @@ static void *run(void *context)
 		event_new(mon->base, mon->stop_fd, EV_READ | EV_ET | EV_PERSIST, on_stop, mon);
 	int error;
 
-	served = mon;
+	handle_enter(mon);
 	pthread_setname_np(pthread_self(), "sbmon-sideband");
-	mon->opening = true;
-	mon->open_error = open_source(mon, mail, stop);
-	mon->opening = false;
-	if (mon->open_error)
-		handle_fail(mon, mon->open_error);
-	mon->running = !mon->open_error;
-	sem_post(&mon->opened);
+	error = open_source(mon, mail, stop);
+	mon->running = !error;
+	if (error)
+		on_started(&mon->start.request, error);
+	else
+		submit(mon, &mon->start.request);
 
 	if (mon->running && event_base_dispatch(mon->base) < 0)
-		handle_fail(mon, fail(-EIO, "the event loop failed"));
-
-	mon->running = false;
-	error = mon->source->ops->close(mon->source);
-	if (error)
-		handle_fail(mon, error);
+		end_loop(mon, fail(-EIO, "the event loop failed"));
 	if (mon->state.begun)
 		state_end(&mon->state);
+	mon->source->ops->close(mon->source);
 
 	if (mail)
 		event_free(mail);
@@ -105,58 +145,47 @@ int sbmon_start(struct sbmon *mon)
 	if (mon->started)
 		return fail(-EALREADY, "a handle runs only once: make another");
 	mon->started = true;
+	init_awaited(&mon->start, REQUEST_START, on_started);
 	error = mon->source->ops->prepare(mon->source) ?: create_thread(mon);
 	if (error) {
 		handle_fail(mon, error);
 		eventfd_write(mon->done_fd, 1);
 		return error;
 	}
-	while (sem_wait(&mon->opened))
-		continue;
-	return mon->open_error ? sbmon_wait(mon) : 0;
+	return await(&mon->start) ? sbmon_wait(mon) : 0;
 }
 
 static int check_may_block(const struct sbmon *mon, const char *call)
 {
-	if (served == mon)
+	if (handle_is_entered(mon))
 		return fail(-EDEADLK, "a callback cannot call %s(), which would wait for it", call);
 	if (!mon->started)
 		return fail(-EINVAL, "%s() must come after sbmon_start()", call);
 	return 0;
 }
 
-static int flush(struct sbmon *mon, void *unused)
+static int request_and_wait(struct sbmon *mon, enum request_kind kind)
 {
-	return mon->running && mon->source->ops->flush ? mon->source->ops->flush(mon->source) : 0;
+	struct awaited_request awaited;
+
+	init_awaited(&awaited, kind, wake_caller);
+	handle_call(mon, submit, &awaited.request);
+	return await(&awaited);
 }
 
 int sbmon_flush(struct sbmon *mon)
 {
-	return check_may_block(mon, __func__) ?: handle_call(mon, flush, NULL);
-}
-
-static int tick(struct sbmon *mon, void *unused)
-{
-	return mon->running && mon->source->ops->tick ? mon->source->ops->tick(mon->source) : 0;
+	return check_may_block(mon, __func__) ?: request_and_wait(mon, REQUEST_FLUSH);
 }
 
 int sbmon_tick(struct sbmon *mon)
 {
-	return check_may_block(mon, __func__) ?: handle_call(mon, tick, NULL);
-}
-
-void sbmon_request_stop(struct sbmon *mon)
-{
-	int saved = errno;
-
-	mon->stop_requested = true;
-	eventfd_write(mon->stop_fd, 1);
-	errno = saved;
+	return check_may_block(mon, __func__) ?: request_and_wait(mon, REQUEST_TICK);
 }
 
 static int result(struct sbmon *mon, void *unused)
 {
-	return mon->error ? fail(mon->error, "%s", mon->error_text) : 0;
+	return handle_result(mon);
 }
 
 int sbmon_wait(struct sbmon *mon)
@@ -184,4 +213,18 @@ int sbmon_stop(struct sbmon *mon)
 int sbmon_done_fd(const struct sbmon *mon)
 {
 	return mon->done_fd;
+}
+
+void sbmon_free(struct sbmon *mon)
+{
+	if (!mon)
+		return;
+	if (mon->joinable) {
+		sbmon_request_stop(mon);
+		pthread_join(mon->thread, NULL);
+	}
+	if (mon->source)
+		mon->source->ops->free(mon->source);
+	else
+		handle_free(mon);
 }

@@ -15,10 +15,13 @@ SHELL_SOURCES = $(sort $(shell grep -rIlE '^$(HASH)!.*(sh|bats)$$' $(LINT_FOLDER
 tidy_flags = $(if $(filter %.bpf.c,$(1)),$(BPF_CFLAGS),-std=gnu11 -D_GNU_SOURCE \
 	$(or $(call includes,$(1)),-Icore/include) $(TIDY_FLAGS_$(1)))
 
-.PHONY: lint lint-format lint-shell format $(C_SOURCES:%=tidy/%)
+.PHONY: lint lint-cycles lint-format lint-shell format $(C_SOURCES:%=tidy/%)
 # The build comes first, as it generates headers.
 lint: all
-	@$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-shell $(C_SOURCES:%=tidy/%)
+	@$(MAKE) $(JOBS) --keep-going --output-sync lint-cycles lint-format lint-shell $(C_SOURCES:%=tidy/%)
+
+lint-cycles: $(LIB_OBJECTS)
+	$(Q)tests/cycles $(filter-out $(O)/libperf/%,$^)
 
 lint-format:
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(C_HEADERS)

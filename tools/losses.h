@@ -5,7 +5,14 @@
 
 #include <sbmon/sbmon.h>
 
-#define LOSS_CAUSES (SBMON_LOSS_CPUS + 1)
+/* Causes from a later release share the last place. */
+#define LOSS_UNKNOWN (SBMON_LOSS_CPUS + 1)
+#define LOSS_CAUSES (LOSS_UNKNOWN + 1)
+
+static inline size_t loss_index(enum sbmon_loss cause)
+{
+	return cause < LOSS_UNKNOWN ? cause : LOSS_UNKNOWN;
+}
 
 struct losses {
 	uint64_t by_cause[LOSS_CAUSES];

@@ -133,7 +133,7 @@ static int on_event(const struct sbmon_event *event, void *context)
 
 	if (event->kind == SBMON_TIMES)
 		record->threads++;
-	else if (sbmon_sample_state(event->sample) == SBMON_RUNNING)
+	else if (event->sample->state == SBMON_RUNNING)
 		record->samples++;
 	else
 		record->waits++;

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "heap.h"
 #include "output/out.h"
 #include "run.h"
 
@@ -173,7 +172,7 @@ int run_start(struct sbmon *mon)
 	catch_signals();
 	if (interrupted_ms) /* between two runs */
 		sbmon_request_stop(mon);
-	error = start_on_warm_heap(mon);
+	error = sbmon_start(mon);
 	if (!error)
 		return EXIT_SUCCESS;
 	running = NULL;

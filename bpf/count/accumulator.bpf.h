@@ -53,7 +53,7 @@ static __noinline void *find_entry(void *ctx, const struct count_owner *key)
 		return NULL;
 	}
 	if (__sync_fetch_and_add(&count_entries, 1) == count_watermark)
-		write_record(ctx, &prefix, RECORD_COUNT_WAKEUP, 0);
+		write_record(ctx, &prefix, RECORD_WAKEUP, 0);
 	return bpf_map_lookup_elem(&sbmon_count_accumulator, key);
 }
 

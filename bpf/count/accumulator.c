@@ -68,7 +68,7 @@ static int flush_cpu(struct accumulator *accumulator, int cpu, bool on)
 {
 	struct count_flush flush = {
 		.epoch = accumulator->epoch,
-		.on = on && target_has_cpu(&handle_state(accumulator->mon)->target, cpu),
+		.on = on && target_has_cpu(&accumulator->mon->state.target, cpu),
 	};
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &flush, .ctx_size_in = sizeof(flush),
 		    .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
@@ -120,7 +120,7 @@ int accumulator_next_epoch(struct accumulator *accumulator, bool on)
 static void send_charges(struct accumulator *accumulator)
 {
 	if (accumulator->body_size)
-		live_note(accumulator->mon, NULL, RECORD_COUNT_CHARGES, accumulator->body, accumulator->body_size);
+		emit_record(live_queue(accumulator->mon), NULL, RECORD_COUNT_CHARGES, accumulator->body, accumulator->body_size);
 	accumulator->body_size = 0;
 }
 

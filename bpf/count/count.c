@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The course of counting: what is loaded, when it begins, and when the accumulator is read. */
+/* The producer of counts: what is loaded, when it begins, and when the accumulator is read. */
 #include <errno.h>
-#include <event2/event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -11,7 +10,7 @@
 
 #include "count/count.h"
 #include "accumulator.h"
-#include "lifecycle/lifecycle.h"
+#include "loop.h"
 #include "setup.h"
 #include "pmu.h"
 #include "shared.h"
@@ -74,8 +73,8 @@ static int collect(struct counting *counting, uint64_t flags)
 	int error = accumulator_collect(&counting->accumulator);
 
 	if (flags & READING_LAST)
-		add_usage(&reading, handle_state(mon)->target.command_pid);
-	live_note(mon, NULL, RECORD_COUNT_READING, &reading, sizeof(reading));
+		add_usage(&reading, mon->state.target.command_pid);
+	emit_record(live_queue(mon), NULL, RECORD_COUNT_READING, &reading, sizeof(reading));
 	return error;
 }
 
@@ -89,7 +88,7 @@ static void consider_cgroup(struct counting *counting, const struct sbmon_cgroup
 	__u64 *slot =
 		&counting->accumulator.skeleton->bss->count_ignored[count_ignored_slot(cgroup->id)];
 
-	if (!counts_want_cgroup(handle_state(counting->accumulator.mon), cgroup))
+	if (!counts_want_cgroup(&counting->accumulator.mon->state, cgroup))
 		*slot = cgroup->id;
 	else if (*slot == cgroup->id)
 		*slot = 0;
@@ -115,7 +114,7 @@ static int on_event(const struct sbmon_event *event, void *context)
 	switch (event->kind) {
 	case SBMON_ADOPT:
 		counting->owners_changed |=
-			event->task && event->task->root != handle_state(mon)->target.command_pid;
+			event->task && event->task->root != mon->state.target.command_pid;
 		return 0;
 	case SBMON_CGROUP_CREATE:
 		consider_cgroup(counting, event->cgroup);
@@ -166,9 +165,10 @@ static int use_pmu_maps(const struct count_setup *setup, struct sbmon_bpf *skele
 	return 0;
 }
 
-static int counting_prepare(struct sbmon *mon, void *self)
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
-	const struct target *target = &handle_state(mon)->target;
+	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = WATCHED, .callback = on_event, .context = self };
+	const struct target *target = &mon->state.target;
 	struct counting *counting = self;
 	struct count_setup *setup = &counting->setup;
 	bool by_cgroup = setup->rows & SBMON_ROW_CGROUP || target->cgroups.count;
@@ -181,10 +181,10 @@ static int counting_prepare(struct sbmon *mon, void *self)
 			-EINVAL,
 			"rows for each target need tasks as the target: name a process or a command");
 	error = object_use(mon, PREFIX, &skeleton) ?: setup_open(setup, target);
-	if (!error && (by_cgroup || by_task))
-		error = lifecycle_use(mon);
 	if (error)
 		return error;
+	plan->needs |= NEED_BPF | (by_cgroup || by_task ? NEED_LIFECYCLE : 0);
+	plan->kinds |= SBMON_COUNTS;
 	skeleton->rodata->count_by_cgroup = by_cgroup;
 	skeleton->rodata->count_by_task = by_task;
 	skeleton->rodata->count_wants_faults = counts_faults(setup);
@@ -197,10 +197,10 @@ static int counting_prepare(struct sbmon *mon, void *self)
 	error = accumulator_prepare(&counting->accumulator, charge_size(setup->rows, setup->nr_pmu_events),
 			       counting->many_owners);
 	error = error ?: use_pmu_maps(setup, skeleton);
-	return error ?: handle_subscribe(mon, WATCHED, on_event, counting);
+	return error ?: dispatch_add(&mon->state.dispatch, &consumer);
 }
 
-static int counting_start(struct sbmon *mon, void *self)
+static int start(struct sbmon *mon, void *self)
 {
 	struct counting *counting = self;
 	int error = setup_emit(&counting->setup, mon) ?: object_attach(mon, PREFIX);
@@ -211,28 +211,23 @@ static int counting_start(struct sbmon *mon, void *self)
 static void on_delay(evutil_socket_t fd, short what, void *context)
 {
 	struct counting *counting = context;
-	int error = begin(counting);
 
-	if (error)
-		handle_fail(counting->accumulator.mon, error);
+	handle_fail(counting->accumulator.mon, begin(counting));
 }
 
-static int counting_begin(struct sbmon *mon, void *self)
+static int begin_after_delay(struct sbmon *mon, struct counting *counting)
 {
-	struct counting *counting = self;
-	struct timeval delay = { (time_t)(counting->delay_ms / 1000),
-				 (suseconds_t)(counting->delay_ms % 1000 * 1000) };
+	struct timeval delay = timeval_of_us(counting->delay_ms * 1000);
 
 	if (!counting->delay_ms)
 		return begin(counting);
-	counting->delay = evtimer_new(handle_base(mon), on_delay, counting);
+	counting->delay = evtimer_new(mon->base, on_delay, counting);
 	return !counting->delay || evtimer_add(counting->delay, &delay) ? fail_no_memory() : 0;
 }
 
-static int counting_reopened(struct sbmon *mon, void *self)
+static int revive_events(struct sbmon *mon, struct counting *counting)
 {
 	const struct numbers *cpus = live_cpus(mon);
-	struct counting *counting = self;
 	int error = 0;
 
 	for (size_t i = 0; !error && i < cpus->count; i++) {
@@ -245,55 +240,45 @@ static int counting_reopened(struct sbmon *mon, void *self)
 	return error || !counting->on ? error : accumulator_flush(&counting->accumulator);
 }
 
-static int counting_tick(struct sbmon *mon, void *self)
-{
-	return take_reading(self, READING_DELIVER);
-}
-
-/* This frees the entries of tasks and cgroups that have gone. */
-static int counting_check(struct sbmon *mon, void *self)
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 {
 	struct counting *counting = self;
 
-	return counting->many_owners && live_now(mon) - counting->read_at > COLLECT_PERIOD_NS ?
-		       take_reading(counting, 0) :
-		       0;
+	switch (reason) {
+	case POLL_BEGIN:
+		return begin_after_delay(mon, counting);
+	case POLL_CPUS:
+		return revive_events(mon, counting);
+	case POLL_TICK:
+		return take_reading(counting, READING_DELIVER);
+	case POLL_CHECK: /* this frees the entries of tasks and cgroups that have gone */
+		if (!counting->many_owners || live_now(mon) - counting->read_at <= COLLECT_PERIOD_NS)
+			return 0;
+		return take_reading(counting, 0);
+	case POLL_STOP:
+		free_event(&counting->delay);
+		return counting->on ? next_epoch(counting, false) : 0;
+	case POLL_LAST: /* only now have all the cgroups that were charged got their names */
+		return collect(counting, READING_DELIVER | READING_LAST);
+	default:
+		return 0;
+	}
 }
 
-static int counting_stop(struct sbmon *mon, void *self)
+static void stop(void *self)
 {
 	struct counting *counting = self;
 
-	return counting->on ? next_epoch(counting, false) : 0;
-}
-
-/* Only now have all the cgroups that were charged got their names. */
-static int counting_finish(struct sbmon *mon, void *self)
-{
-	return collect(self, READING_DELIVER | READING_LAST);
-}
-
-static void counting_release(void *self)
-{
-	struct counting *counting = self;
-
-	if (counting->delay)
-		event_free(counting->delay);
+	free_event(&counting->delay);
 	accumulator_release(&counting->accumulator);
 	setup_release(&counting->setup);
-	free(counting);
 }
 
-static const struct feature_ops counting_ops = {
-	.prepare = counting_prepare,
-	.start = counting_start,
-	.begin = counting_begin,
-	.reopened = counting_reopened,
-	.tick = counting_tick,
-	.check = counting_check,
-	.stop = counting_stop,
-	.finish = counting_finish,
-	.release = counting_release,
+static const struct producer_ops ops = {
+	.plan = plan,
+	.start = start,
+	.poll = poll,
+	.stop = stop,
 };
 
 int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *opts)
@@ -304,7 +289,7 @@ int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *opts)
 
 	if (error)
 		return error;
-	if (live_find_feature(mon, &counting_ops))
+	if (producer_find(mon, &ops))
 		return fail(-EALREADY,
 			    "the handle counts already: name all events and rows in one call");
 	counting = calloc(1, sizeof(*counting));
@@ -313,7 +298,9 @@ int sbmon_count(struct sbmon *mon, const struct sbmon_count_opts *opts)
 	counting->accumulator.mon = mon;
 	counting->delay_ms = ours.delay_ms;
 	error = setup_init(&counting->setup, mon, &ours);
-	if (error)
-		counting_release(counting);
-	return error ?: live_add_feature(mon, &counting_ops, counting);
+	if (!error)
+		return producer_add(mon, &ops, counting);
+	stop(counting);
+	free(counting);
+	return error;
 }

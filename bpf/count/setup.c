@@ -201,7 +201,7 @@ static void emit_event(const struct count_setup *setup, struct sbmon *mon, size_
 
 	memcpy(&body.fixed.scale, &event->scale, sizeof(event->scale));
 	end = stpcpy(stpcpy(end, event->name) + 1, event->unit) + 1;
-	live_note(mon, NULL, RECORD_COUNT_EVENT, &body, end - body.bytes);
+	emit_record(live_queue(mon), NULL, RECORD_COUNT_EVENT, &body, end - body.bytes);
 }
 
 /* CPUs that are offline now have rows too, for they may come up. */
@@ -218,7 +218,7 @@ int setup_emit(const struct count_setup *setup, struct sbmon *mon)
 {
 	struct record_count_setup fixed = {
 		.rows = setup->rows,
-		.flags = setup->flags | (handle_opts(mon)->interval_ms ? COUNT_PERIODIC : 0),
+		.flags = setup->flags | (mon->opts.interval_ms ? COUNT_PERIODIC : 0),
 		.nr_events = setup->events.count,
 		.nr_pmu_events = setup->nr_pmu_events,
 	};
@@ -231,14 +231,14 @@ int setup_emit(const struct count_setup *setup, struct sbmon *mon)
 		return fail_no_memory();
 	fwrite(&fixed, sizeof(fixed), 1, to);
 	fprintf(to, "%s%c%s%c", setup->title, '\0', setup->cgroups ?: "", '\0');
-	write_cpus(to, &handle_state(mon)->target.cpus);
+	write_cpus(to, &mon->state.target.cpus);
 	if (fclose(to))
 		error = fail_no_memory();
 	else if (size > RECORD_MAX_BODY)
 		error = fail(-EINVAL, "the cgroups' names take over %zu bytes: use a pattern",
 			     RECORD_MAX_BODY);
 	else
-		live_note(mon, NULL, RECORD_COUNT_SETUP, body, size);
+		emit_record(live_queue(mon), NULL, RECORD_COUNT_SETUP, body, size);
 	free(body);
 
 	for (size_t i = 0; !error && i < setup->events.count; i++)

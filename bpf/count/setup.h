@@ -7,7 +7,7 @@
 
 #include "count/records.h"
 #include "events/events.h"
-#include "live/feature.h"
+#include "live/producer.h"
 
 struct count_setup {
 	struct named_events events;

@@ -14,7 +14,7 @@ struct {
 
 static __always_inline struct filter_member *find(struct task_struct *task)
 {
-	return bpf_task_storage_get(&sbmon_members, task, NULL, 0);
+	return find_storage(&sbmon_members, task);
 }
 
 static __always_inline struct filter_member *admit(struct task_struct *task,

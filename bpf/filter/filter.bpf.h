@@ -28,7 +28,7 @@ struct {
 
 /*
  * The id of the process or thread that brought @task into the target, or 0.
- * A child has it before task_newtask reaches the programs of other features,
+ * A child has it before task_newtask reaches the programs of other producers,
  * and a command before sched_process_exec does.
  */
 static __always_inline int filter_root(struct task_struct *task)

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The callback that keeps the kernel's filter maps equal to the target in the tables. */
+/* The consumer that keeps the kernel's filter maps equal to the target in the tables. */
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "filter.h"
-#include "lifecycle/lifecycle.h"
 #include "object/object.h"
 #include "shared.h"
 #include "util.h"
 
 #define TASKS_PREFIX "sbmon_filter_task_"
-#define SUBTREE_PREFIX "sbmon_filter_cgroup_"
+#define CGROUPS_PREFIX "sbmon_filter_cgroup_"
 #define FOLLOWED                                                                    \
 	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_REMOVE | SBMON_IDLE | \
 	 SBMON_SCANNED | SBMON_UNTARGETED)
@@ -36,13 +35,13 @@ static int on_found(const void *item, void *context)
 
 	filter->found_any |= found->root != 0;
 	if (filter->scan_time && found->root)
-		live_note(filter->mon, &sample_id, RECORD_MEMBER, &body, sizeof(body));
+		emit_record(live_queue(filter->mon), &sample_id, RECORD_MEMBER, &body, sizeof(body));
 	return 0;
 }
 
 static int walk(struct filter *filter)
 {
-	return object_iterate(filter->skeleton->progs.sbmon_filter_task_walk, sizeof(struct filter_found),
+	return iterator_run(filter->skeleton->progs.sbmon_filter_task_walk, sizeof(struct filter_found),
 			      on_found, filter);
 }
 
@@ -69,7 +68,7 @@ static int want(struct filter *filter, int32_t tid, const struct filter_wanted *
 
 	if (bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_filter_task_wanted), &tid,
 				wanted, BPF_ANY))
-		live_note_loss(filter->mon, SBMON_LOSS_TASKS, 1);
+		queue_count_loss(live_queue(filter->mon), SBMON_LOSS_TASKS, 1);
 	else
 		filter->wanted[filter->nr_wanted++] = tid;
 	return error;
@@ -85,7 +84,7 @@ static int want_task(struct filter *filter, const struct sbmon_event *event)
 
 	/* The command was put there before it ran, and the kernel has followed it since. */
 	if (!task->public.root ||
-	    task->public.root == handle_state(filter->mon)->target.command_pid)
+	    task->public.root == filter->mon->state.target.command_pid)
 		return 0;
 	if (event->kind != SBMON_ADOPT && !filter->nr_wanted &&
 	    event->time_ns > filter->behind_until)
@@ -101,7 +100,7 @@ static void update_cgroup(struct filter *filter, const struct sbmon_event *event
 	if (event->kind == SBMON_CGROUP_REMOVE)
 		bpf_map_delete_elem(map, &event->cgroup->id);
 	else if (bpf_map_update_elem(map, &event->cgroup->id, &present, BPF_ANY))
-		live_note_loss(filter->mon, SBMON_LOSS_CGROUPS, 1);
+		queue_count_loss(live_queue(filter->mon), SBMON_LOSS_CGROUPS, 1);
 }
 
 static int on_event(const struct sbmon_event *event, void *context)
@@ -119,9 +118,12 @@ static int on_event(const struct sbmon_event *event, void *context)
 	return 0;
 }
 
-static int filter_prepare(struct sbmon *mon, void *self)
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
-	const struct target *target = &handle_state(mon)->target;
+	struct consumer consumer = {
+		.rank = RANK_FILTER, .mask = FOLLOWED, .callback = on_event, .context = self
+	};
+	const struct target *target = &mon->state.target;
 	struct filter *filter = self;
 	int error = 0;
 
@@ -130,34 +132,36 @@ static int filter_prepare(struct sbmon *mon, void *self)
 	if (target_has_tasks(target))
 		error = object_use(mon, TASKS_PREFIX, &filter->skeleton);
 	if (!error && target->cgroups.count)
-		error = object_use(mon, SUBTREE_PREFIX, &filter->skeleton);
+		error = object_use(mon, CGROUPS_PREFIX, &filter->skeleton);
 	if (error)
 		return error;
 
 	filter->skeleton->rodata->filter_by_task = target_has_tasks(target);
 	filter->skeleton->rodata->filter_by_cgroup = target->cgroups.count;
-	if (target->cgroups.count)
+	/* A cgroup's members cannot be followed without its moves. */
+	if (target->cgroups.count) {
 		bpf_map__set_max_entries(filter->skeleton->maps.sbmon_cgroups, FILTER_MAX_CGROUPS);
-	/* A run that counts tasks asks for the records itself, if its rows need them. */
-	if (target->cgroups.count || !(handle_wanted(mon) & SBMON_COUNTS))
-		error = lifecycle_use(mon);
-	return error ?: handle_subscribe(mon, FOLLOWED, on_event, filter);
+		plan->needs |= NEED_LIFECYCLE | NEED_BPF;
+	}
+	if (plan->needs & NEED_MEMBERS)
+		plan->needs |= NEED_LIFECYCLE;
+	return dispatch_add(&mon->state.dispatch, &consumer);
 }
 
-static int filter_start(struct sbmon *mon, void *self)
+static int start(struct sbmon *mon, void *self)
 {
-	const struct target *target = &handle_state(mon)->target;
+	const struct target *target = &mon->state.target;
 	struct filter_wanted command = { .member = { target->command_pid, FILTER_AWAITS_EXEC },
 					 .started_by = UINT64_MAX };
 	struct filter *filter = self;
 	int error;
 
-	/* If the load failed and the run goes on, the tables are the only filter. */
-	if (filter->skeleton && object_load(mon))
+	/* Then the tables are the only filter. */
+	if (*live_plan(mon)->without_bpf)
 		filter->skeleton = NULL;
 	if (!filter->skeleton)
 		return 0;
-	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, SUBTREE_PREFIX);
+	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, CGROUPS_PREFIX);
 	if (error || !target->command_pid)
 		return error;
 	if (!(target->flags & SBMON_TARGET_NO_INHERIT))
@@ -166,15 +170,14 @@ static int filter_start(struct sbmon *mon, void *self)
 }
 
 /* After a loss, only the kernel knows whose descendant a task is. */
-static int filter_scan(struct sbmon *mon, void *self, uint64_t time)
+static int list_members(struct filter *filter)
 {
-	const struct state *state = handle_state(mon);
-	struct filter *filter = self;
+	const struct state *state = &filter->mon->state;
 	int error;
 
 	if (!filter->skeleton || !state->scan || !target_has_tasks(&state->target))
 		return 0;
-	filter->scan_time = time;
+	filter->scan_time = live_scan_time(filter->mon);
 	filter->skeleton->bss->filter_list_all = true;
 	error = walk(filter);
 	filter->skeleton->bss->filter_list_all = false;
@@ -182,20 +185,15 @@ static int filter_scan(struct sbmon *mon, void *self, uint64_t time)
 	return error;
 }
 
-/* What was forked while the first members were being adopted needs a round of its own. */
-static int filter_begin(struct sbmon *mon, void *self)
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 {
-	const struct filter *filter = self;
-
-	return filter->behind_until ? live_drain(mon) : 0;
+	return reason == POLL_SCAN ? list_members(self) : 0;
 }
 
-static const struct feature_ops filter_ops = {
-	.prepare = filter_prepare,
-	.start = filter_start,
-	.scan = filter_scan,
-	.begin = filter_begin,
-	.release = free,
+static const struct producer_ops ops = {
+	.plan = plan,
+	.start = start,
+	.poll = poll,
 };
 
 int filter_add(struct sbmon *mon)
@@ -205,5 +203,5 @@ int filter_add(struct sbmon *mon)
 	if (!filter)
 		return fail_no_memory();
 	filter->mon = mon;
-	return live_add_feature(mon, &filter_ops, filter);
+	return producer_add(mon, &ops, filter);
 }

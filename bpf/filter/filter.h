@@ -2,7 +2,7 @@
 #ifndef BPF_FILTER_FILTER_H
 #define BPF_FILTER_FILTER_H
 
-#include "live/feature.h"
+#include "live/producer.h"
 
 /* It loads whenever the target is not everything. */
 int filter_add(struct sbmon *mon);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The kernel's types, with only the fields that are shared among the programs.
- * libbpf finds their offsets at the load. A feature that needs more declares a
+ * libbpf finds their offsets at the load. A program that needs more declares a
  * flavour, such as struct task_struct___count.
  */
 #ifndef BPF_OBJECT_KERNEL_BPF_H

@@ -40,12 +40,14 @@ struct object {
 	uint64_t load_began, load_ended;
 };
 
-static const struct feature_ops object_ops;
+/* An object loads only once, so what a late subscription needs comes from a second copy. */
+enum {
+	OBJECT_FIRST,
+	OBJECT_LATE,
+	OBJECTS
+};
 
-static bool starts_with(const char *name, const char *prefix)
-{
-	return !strncmp(name, prefix, strlen(prefix));
-}
+static const struct producer_ops ops;
 
 static void choose(struct sbmon_bpf *skeleton, const char *prefix, bool chosen)
 {
@@ -82,22 +84,19 @@ static int open_object(struct sbmon *mon, struct object *object)
 {
 	struct sbmon_bpf *skeleton;
 	struct stat namespace;
-	int cpus;
+	int cpus, error;
 
 	if (fstatat(live_proc_fd(mon), "self/ns/pid", &namespace, 0))
 		return fail(-errno, "cannot find our pid namespace: %m");
 	mute_libbpf();
 	cpus = libbpf_num_possible_cpus();
+	skeleton = cpus < 0 ? NULL : open_skeleton(object);
+	error = -errno;
 	unmute_libbpf();
 	if (cpus < 0)
 		return fail(cpus, "cannot count the CPUs: %m: mount /sys");
-	mute_libbpf();
-	skeleton = open_skeleton(object);
 	if (!skeleton)
-		set_error(-errno, "cannot open the BPF object: %m");
-	unmute_libbpf();
-	if (!skeleton)
-		return -ENOMEM;
+		return fail(error, "cannot open the BPF object: %m");
 
 	choose(skeleton, "", false);
 	/* The filter's tests name its maps even where it is not loaded. */
@@ -112,15 +111,14 @@ static int open_object(struct sbmon *mon, struct object *object)
 
 int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleton)
 {
-	struct object *object = live_find_feature(mon, &object_ops);
+	struct object *objects = producer_find(mon, &ops);
+	struct object *object = &objects[objects->is_loaded ? OBJECT_LATE : OBJECT_FIRST];
 	int error = object->skeleton ? 0 : open_object(mon, object);
 
 	if (error)
 		return error;
 	if (object->is_loaded)
-		return fail(-EBUSY,
-			    "the BPF object is loaded without %s: subscribe before the start",
-			    prefix);
+		return fail(-EBUSY, "%s cannot be loaded any more: subscribe before the start", prefix);
 	choose(object->skeleton, prefix, true);
 	*skeleton = object->skeleton;
 	return 0;
@@ -174,10 +172,9 @@ static int list_programs(struct object *object)
 	return 0;
 }
 
-static int connect_rings(struct sbmon *mon, void *self)
+static int connect_rings(struct sbmon *mon, struct object *object)
 {
 	const struct numbers *cpus = live_cpus(mon);
-	struct object *object = self;
 
 	for (size_t i = 0; object->is_loaded && i < cpus->count; i++) {
 		int fd = live_output_fd(mon, cpus->all[i]);
@@ -204,7 +201,7 @@ static size_t count_descriptors(const struct sbmon_bpf *skeleton)
 	return count;
 }
 
-static int load(struct object *object)
+static int load_skeleton(struct object *object)
 {
 	int error = 0;
 
@@ -216,10 +213,8 @@ static int load(struct object *object)
 	return error;
 }
 
-int object_load(struct sbmon *mon)
+static int load(struct sbmon *mon, struct object *object)
 {
-	struct object *object = live_find_feature(mon, &object_ops);
-
 	if (object->is_loaded)
 		return 0;
 	if (object->refusal)
@@ -230,7 +225,7 @@ int object_load(struct sbmon *mon)
 	object->loader = gettid();
 	object->load_began = live_now(mon);
 	mute_libbpf();
-	object->refusal = load(object);
+	object->refusal = load_skeleton(object);
 	unmute_libbpf();
 	object->load_ended = live_now(mon);
 	if (object->refusal)
@@ -262,8 +257,9 @@ static int attach(struct object *object, const char *prefix)
 
 int object_attach(struct sbmon *mon, const char *prefix)
 {
-	struct object *object = live_find_feature(mon, &object_ops);
-	int error = object_load(mon);
+	struct object *objects = producer_find(mon, &ops);
+	struct object *object = &objects[objects[OBJECT_LATE].skeleton ? OBJECT_LATE : OBJECT_FIRST];
+	int error = load(mon, object);
 
 	mute_libbpf();
 	error = error ?: attach(object, prefix);
@@ -271,54 +267,31 @@ int object_attach(struct sbmon *mon, const char *prefix)
 	return error;
 }
 
-static int read_items(int fd, size_t item_size, int (*visit)(const void *item, void *context),
-		      void *context)
+static bool owns(const struct object *object, uint32_t id, const struct record *load)
 {
-	uint64_t buffer[4096];
-	size_t held = 0;
-
-	for (;;) {
-		ssize_t got = read(fd, (char *)buffer + held, sizeof(buffer) - held);
-		size_t at = 0;
-
-		/* The kernel returns EAGAIN after a million objects without output. */
-		if (got < 0 && errno == EAGAIN)
-			continue;
-		if (got <= 0)
-			return got ? fail(-errno, "cannot run a BPF iterator: %m") : 0;
-		for (held += got; held - at >= item_size; at += item_size) {
-			int error = visit((char *)buffer + at, context);
-
-			if (error)
-				return error;
-		}
-		held -= at;
-		memmove(buffer, (char *)buffer + at, held);
-	}
-}
-
-int object_iterate(const struct bpf_program *program, size_t item_size,
-		   int (*visit)(const void *item, void *context), void *context)
-{
-	int link = bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL);
-	int fd = link < 0 ? -1 : bpf_iter_create(link);
-	int error = fd < 0 ? fail(-errno, "cannot start a BPF iterator: %m") :
-			     read_items(fd, item_size, visit, context);
-
-	close_fd(&fd);
-	close_fd(&link);
-	return error;
-}
-
-bool object_owns(struct sbmon *mon, uint32_t id, const struct record *load)
-{
-	const struct object *object = live_find_feature(mon, &object_ops);
-
 	for (size_t i = 0; i < object->nr_programs; i++)
 		if (object->programs[i].id == id)
 			return true;
 	return load && load->tid == object->loader && load->time >= object->load_began &&
 	       load->time <= object->load_ended;
+}
+
+bool object_owns(const struct sbmon *mon, uint32_t id, const struct record *load)
+{
+	const struct object *objects = producer_find(mon, &ops);
+
+	return owns(&objects[OBJECT_FIRST], id, load) || owns(&objects[OBJECT_LATE], id, load);
+}
+
+int object_list_ids(const struct sbmon *mon, struct numbers *ids)
+{
+	const struct object *objects = producer_find(mon, &ops);
+
+	for (const struct object *each = objects; each < objects + OBJECTS; each++)
+		for (size_t i = 0; i < each->nr_programs; i++)
+			if (numbers_add_range(ids, each->programs[i].id, each->programs[i].id))
+				return -ENOMEM;
+	return 0;
 }
 
 /* The kernel skips a program that is already running on the CPU, and counts that. */
@@ -329,22 +302,22 @@ static int report_misses(struct sbmon *mon, struct loaded *program)
 
 	if (error || info.recursion_misses == program->misses)
 		return error;
-	live_note_loss(mon, SBMON_LOSS_RECORDS, info.recursion_misses - program->misses);
+	queue_count_loss(live_queue(mon), SBMON_LOSS_RECORDS,
+			 info.recursion_misses - program->misses);
 	live_rescan(mon);
 	program->misses = info.recursion_misses;
 	return 0;
 }
 
-static int object_check(struct sbmon *mon, void *self)
+static int report_losses(struct sbmon *mon, struct object *object)
 {
-	struct object *object = self;
 	int error = 0;
 
 	for (size_t cause = 0; object->is_loaded && cause < ARRAY_SIZE(object->losses); cause++) {
 		uint64_t total =
 			__atomic_load_n(&object->skeleton->bss->losses[cause], __ATOMIC_RELAXED);
 
-		live_note_loss(mon, cause, total - object->losses[cause]);
+		queue_count_loss(live_queue(mon), cause, total - object->losses[cause]);
 		object->losses[cause] = total;
 	}
 	for (size_t i = 0; !error && i < object->nr_programs; i++)
@@ -353,31 +326,61 @@ static int object_check(struct sbmon *mon, void *self)
 	return error;
 }
 
-static void object_release(void *self)
+/* The other producers have chosen their programs by now. */
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
 	struct object *object = self;
+	int error = object->skeleton ? load(mon, object) : 0;
 
-	/* Last first: to take a tracepoint's first program from before others waits for RCU. */
-	while (object->nr_links)
-		bpf_link__destroy(object->links[--object->nr_links]);
-	sbmon_bpf__destroy(object->skeleton);
-	close_fd(&object->excerpt);
-	free(object);
+	if ((error != -EPERM && error != -ENOTSUP) || plan->needs & NEED_BPF ||
+	    !(mon->opts.flags & SBMON_OPT_BPF_OPTIONAL))
+		return error;
+	snprintf(plan->without_bpf, sizeof(plan->without_bpf), "%s", sbmon_error());
+	return 0;
 }
 
-static const struct feature_ops object_ops = {
-	.start = connect_rings,
-	.reopened = connect_rings,
-	.check = object_check,
-	.release = object_release,
+static int start(struct sbmon *mon, void *self)
+{
+	return connect_rings(mon, self);
+}
+
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
+{
+	struct object *objects = self;
+	int error = 0;
+
+	for (struct object *each = objects; !error && each < objects + OBJECTS; each++)
+		if (reason == POLL_CHECK)
+			error = report_losses(mon, each);
+		else if (reason == POLL_CPUS)
+			error = connect_rings(mon, each);
+	return error;
+}
+
+static void stop(void *self)
+{
+	for (struct object *each = (struct object *)self + OBJECTS; each-- != self;) {
+		/* Last first: to take a tracepoint's first program from before others waits for RCU. */
+		while (each->nr_links)
+			bpf_link__destroy(each->links[--each->nr_links]);
+		sbmon_bpf__destroy(each->skeleton);
+		close_fd(&each->excerpt);
+	}
+}
+
+static const struct producer_ops ops = {
+	.plan = plan,
+	.start = start,
+	.poll = poll,
+	.stop = stop,
 };
 
 int object_add(struct sbmon *mon)
 {
-	struct object *object = calloc(1, sizeof(*object));
+	struct object *objects = calloc(OBJECTS, sizeof(*objects));
 
-	if (!object)
+	if (!objects)
 		return fail_no_memory();
-	object->excerpt = -1;
-	return live_add_feature(mon, &object_ops, object);
+	objects[OBJECT_FIRST].excerpt = objects[OBJECT_LATE].excerpt = -1;
+	return producer_add(mon, &ops, objects);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The public calls: from a caller's options to events and features. */
+/* sbmon_profile(): from a caller's options to events and producers. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,9 +7,8 @@
 #include <unistd.h>
 
 #include "events/events.h"
-#include "symbols/mappings.h"
 #include "symbols/producer.h"
-#include "profile/profile.h"
+#include "profile/unwind_stage.h"
 #include "profiler.h"
 #include "util.h"
 
@@ -110,7 +109,7 @@ static int add_events(struct profiler *profiler, struct named_events *events,
 
 	for (size_t i = 0; !error && i < events->count; i++)
 		error = complete_event(profiler->mon, &events->all[i], opts);
-	profiler->first_event = handle_state(profiler->mon)->evsels.count;
+	profiler->first_event = profiler->mon->state.evsels.count;
 	for (size_t i = 0; !error && i < events->count; i++) {
 		const struct named_event *event = &events->all[i];
 
@@ -134,7 +133,7 @@ static int add_offcpu_event(struct profiler *profiler)
 	if (!(profiler->flags & SBMON_PROFILE_OFF_CPU))
 		return 0;
 	return live_add_event(profiler->mon, SBMON_OFFCPU_EVENT, &attr, true,
-			      &profiler->waits.evsel);
+			      &profiler->offcpu.evsel);
 }
 
 int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts)
@@ -147,7 +146,7 @@ int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts)
 	error = error ?: check_opts(&ours);
 	if (error)
 		return error;
-	if (mappings_added(mon))
+	if (profiler_is_added(mon))
 		return fail(-EALREADY, "the handle profiles already: name all events in one call");
 	profiler.flags = ours.flags;
 	profiler.threshold_ns = ours.threshold_ns ?: DEFAULT_THRESHOLD_NS;
@@ -155,13 +154,5 @@ int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts)
 	error = events_parse(&events, ours.events ?: can_sample_cycles() ? "cycles" : "cpu-clock");
 	error = error ?: add_events(&profiler, &events, &ours) ?: add_offcpu_event(&profiler);
 	events_release(&events);
-	error = error ?: mappings_add(mon);
-	if (!error && ours.flags && (profiler.nr_events || profiler.waits.evsel))
-		error = profiler_add(&profiler);
-	return error ?: names_add(mon);
-}
-
-const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon)
-{
-	return profile_waker(handle_state(mon));
+	return error ?: symbols_add(mon) ?: profiler_add(&profiler);
 }

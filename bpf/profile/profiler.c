@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The feature that takes stacks: on the CPU here, and off it in waits.c. */
+/* The producer of stacks: on the CPU here, and off it in offcpu.c. */
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "profile/profile.h"
+#include "profile/unwind_stage.h"
 #include "profiler.h"
-#include "util.h"
 
 #define RING_BYTES_PER_CPU (1UL << 20)
 #define RING_MIN_BYTES (4UL << 20)
@@ -18,7 +20,7 @@
 
 static void size_ring(struct profiler *profiler, size_t cpus)
 {
-	size_t asked = (size_t)handle_opts(profiler->mon)->ring_pages * getpagesize() * cpus;
+	size_t asked = (size_t)profiler->mon->opts.ring_pages * getpagesize() * cpus;
 	size_t wanted = MIN(MAX(cpus * RING_BYTES_PER_CPU, RING_MIN_BYTES), RING_MAX_BYTES);
 	size_t size = RING_RESERVE;
 
@@ -37,12 +39,18 @@ static void choose_cpus(struct sbmon_bpf *skeleton, const struct numbers *cpus)
 		skeleton->rodata->profile_cpus[cpus->all[i] / 8] |= 1 << cpus->all[i] % 8;
 }
 
-static int profiler_prepare(struct sbmon *mon, void *self)
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
 	struct profiler *profiler = self;
-	int error = object_use(mon, "sbmon_stack_", &profiler->skeleton);
-	int cpus;
+	int error, cpus;
 
+	plan->needs |= NEED_MEMBERS | NEED_FEW_WAKEUPS;
+	plan->kinds |= SBMON_SAMPLE | (profiler->offcpu.evsel ? SBMON_TIMES : 0);
+	if (!profiler->flags || !(profiler->nr_events || profiler->offcpu.evsel))
+		return 0;
+	plan->needs |= NEED_BPF;
+	error = unwind_stage_add(mon, profiler->offcpu.evsel);
+	error = error ?: object_use(mon, "sbmon_stack_", &profiler->skeleton);
 	if (!error && profiler->nr_events)
 		error = object_use(mon, "sbmon_oncpu_", &profiler->skeleton);
 	if (error)
@@ -50,8 +58,8 @@ static int profiler_prepare(struct sbmon *mon, void *self)
 	cpus = libbpf_num_possible_cpus();
 	size_ring(profiler, cpus);
 	bpf_map__set_max_entries(profiler->skeleton->maps.sbmon_stack_slots, SLOT_WAIT(cpus));
-	choose_cpus(profiler->skeleton, &handle_state(mon)->target.cpus);
-	return profiler->waits.evsel ? waits_prepare(profiler) : 0;
+	choose_cpus(profiler->skeleton, &mon->state.target.cpus);
+	return profiler->offcpu.evsel ? offcpu_plan(profiler) : 0;
 }
 
 static int attach_to_event(struct profiler *profiler, const struct evsel *evsel, int32_t cpu)
@@ -79,11 +87,10 @@ static void detach(struct profiler *profiler)
 }
 
 /* At the start, and again whenever a CPU has come online. */
-static int connect_cpus(struct sbmon *mon, void *self)
+static int connect_cpus(struct sbmon *mon, struct profiler *profiler)
 {
 	const struct numbers *cpus = live_cpus(mon);
-	struct profiler *profiler = self;
-	struct evsel **events = handle_state(mon)->evsels.all + profiler->first_event;
+	struct evsel **events = mon->state.evsels.all + profiler->first_event;
 	int error = 0;
 
 	detach(profiler);
@@ -91,58 +98,96 @@ static int connect_cpus(struct sbmon *mon, void *self)
 		for (uint32_t i = 0; !error && i < profiler->nr_events; i++)
 			error = attach_to_event(profiler, events[i], cpus->all[cpu]);
 	if (!error && profiler->skeleton->rodata->offcpu_use_irq_work)
-		error = bells_open(profiler);
+		error = irq_events_open(&profiler->irq_events, cpus, bpf_map__fd(profiler->skeleton->maps.sbmon_offcpu_irq_events));
 	return error;
 }
 
-static int profiler_start(struct sbmon *mon, void *self)
+/* perf names a mark as it names a function that the kernel has made. */
+static void name_marks(struct sbmon *mon)
 {
-	struct profiler *profiler = self;
-	int error = object_load(mon) ?: inbox_open(profiler) ?: connect_cpus(mon, self);
+	struct body_ksymbol symbol = { SBMON_FRAME_CUT, FRAME_MARK_SIZE,
+				       PERF_RECORD_KSYMBOL_TYPE_OOL, 0 };
+	struct sample_id sample_id = { .time = live_now(mon), .cpu = CPU_SCANNED };
 
-	/* Among hundreds of runnable threads, a fair share would lose most stacks. It may fail. */
-	setpriority(PRIO_PROCESS, gettid(), READER_NICE);
-	samples_name_marks(mon);
-	return error ?: profiler->waits.evsel ? waits_start(profiler) : 0;
+	for (; frame_mark(symbol.address); symbol.address += FRAME_MARK_SIZE)
+		emit_kernel_record(live_queue(mon), &sample_id, PERF_RECORD_KSYMBOL, 0, &symbol,
+				   sizeof(symbol), frame_mark(symbol.address));
 }
 
-static int profiler_begin(struct sbmon *mon, void *self)
+/*
+ * Among hundreds of runnable threads, a fair share would lose most stacks. Workers,
+ * and what callbacks start, do not inherit this. It may fail.
+ */
+static void raise_priority(void)
 {
-	struct profiler *profiler = self;
+	struct sched_param unchanged;
 
-	__atomic_store_n(&profiler->skeleton->bss->profile_begun, true, __ATOMIC_SEQ_CST);
-	return profiler->waits.evsel ? waits_begin(profiler) : 0;
+	if (!sched_getparam(0, &unchanged) &&
+	    !sched_setscheduler(0, sched_getscheduler(0) | SCHED_RESET_ON_FORK, &unchanged))
+		setpriority(PRIO_PROCESS, gettid(), READER_NICE);
 }
 
-static int profiler_stop(struct sbmon *mon, void *self)
+static int start(struct sbmon *mon, void *self)
 {
 	struct profiler *profiler = self;
+	int error;
 
-	__atomic_store_n(&profiler->skeleton->bss->profile_end, live_now(mon), __ATOMIC_SEQ_CST);
-	return profiler->waits.evsel ? waits_stop(profiler) : 0;
+	if (!profiler->skeleton)
+		return 0;
+	raise_priority();
+	name_marks(mon);
+	error = stack_ring_open(&profiler->ring, mon, profiler->skeleton->maps.sbmon_stack_ring);
+	error = error ?: connect_cpus(mon, profiler);
+	return error || !profiler->offcpu.evsel ? error : offcpu_start(profiler);
 }
 
-static void profiler_release(void *self)
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
+{
+	struct profiler *profiler = self;
+	struct sbmon_bpf *skeleton = profiler->skeleton;
+
+	if (!skeleton)
+		return 0;
+	switch (reason) {
+	case POLL_BEGIN:
+		__atomic_store_n(&skeleton->bss->profile_begun, true, __ATOMIC_SEQ_CST);
+		return profiler->offcpu.evsel ? offcpu_begin(profiler) : 0;
+	case POLL_DRAIN:
+		stack_ring_drain(&profiler->ring);
+		return 0;
+	case POLL_CPUS:
+		return connect_cpus(mon, profiler);
+	case POLL_STOP:
+		if (!skeleton->bss->profile_end)
+			__atomic_store_n(&skeleton->bss->profile_end, live_now(mon),
+					 __ATOMIC_SEQ_CST);
+		return profiler->offcpu.evsel ? offcpu_stop(profiler) : 0;
+	default:
+		return 0;
+	}
+}
+
+static void stop(void *self)
 {
 	struct profiler *profiler = self;
 
 	detach(profiler);
 	free(profiler->links);
-	bells_close(&profiler->bells);
-	inbox_close(&profiler->inbox);
-	unwinder_release(&profiler->unwinder);
-	free(profiler);
+	irq_events_close(&profiler->irq_events);
+	stack_ring_close(&profiler->ring);
 }
 
-static const struct feature_ops profiler_ops = {
-	.prepare = profiler_prepare,
-	.start = profiler_start,
-	.begin = profiler_begin,
-	.reopened = connect_cpus,
-	.gather = inbox_gather,
-	.private_note = inbox_deliver,
-	.stop = profiler_stop,
-	.release = profiler_release,
+static void release(void *self)
+{
+	close_fd(&((struct profiler *)self)->offcpu.close_fd);
+}
+
+static const struct producer_ops ops = {
+	.plan = plan,
+	.start = start,
+	.poll = poll,
+	.stop = stop,
+	.release = release,
 };
 
 int profiler_add(const struct profiler *settings)
@@ -152,5 +197,11 @@ int profiler_add(const struct profiler *settings)
 	if (!profiler)
 		return fail_no_memory();
 	*profiler = *settings;
-	return live_add_feature(profiler->mon, &profiler_ops, profiler);
+	profiler->offcpu.close_fd = -1;
+	return producer_add(profiler->mon, &ops, profiler);
+}
+
+bool profiler_is_added(const struct sbmon *mon)
+{
+	return producer_find(mon, &ops);
 }

@@ -9,7 +9,7 @@
 #include <sbmon/profile.h>
 
 #include "filter/filter.bpf.h"
-#include "shared.h"
+#include "profile/messages.h"
 
 #define PAGE 4096UL
 /* A power of two above KERNEL_STACK_MAX, as a mask is the bound that every verifier follows. */

@@ -1,146 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Empties the stack ring. A stack must be unwound with the mappings of its
- * moment, so it is put aside, and a private record takes its place in the queue.
- */
+/* Empties the stack ring into the queue, where each message waits for its turn to be unwound. */
 #include <errno.h>
-#include <event2/event.h>
-#include <stdlib.h>
 #include <string.h>
-#include <utlist.h>
 
+#include "loop.h"
 #include "profiler.h"
-#include "util.h"
 
-#define RECORD_LETTER (RECORD_KIND(RECORD_FAMILY_PROFILE, 1) | RECORD_PRIVATE)
-#define GATHER_PERIOD_US 100000
-/* While unwinding is this far behind, user stacks are dropped. */
-#define MAX_HELD (128UL << 20)
+#define DRAIN_PERIOD_US 100000
 
-static size_t size_to_keep(const struct inbox *inbox, const struct stack_message *message,
-			   size_t size)
+static bool drops_user_stack(const struct queue *queue, const struct stack_message *message)
 {
-	if (inbox->held < MAX_HELD ||
-	    (message->head.kind != MESSAGE_SAMPLE && message->head.kind != MESSAGE_WAIT))
-		return size;
-	return sizeof(*message) + message->kernel_size;
+	return queue_is_full(queue) &&
+	       (message->head.kind == MESSAGE_SAMPLE || message->head.kind == MESSAGE_WAIT) &&
+	       message->flags & STACK_HAS_USER;
 }
 
-static int on_message(void *context, void *message, size_t size)
+static int on_message(void *context, void *bytes, size_t size)
 {
-	struct profiler *profiler = context;
-	struct inbox *inbox = &profiler->inbox;
-	size_t kept = size_to_keep(inbox, message, size);
-	struct letter *letter = malloc(sizeof(*letter) + kept);
-	struct sample_id sample_id = { .time = ((struct message *)message)->time, .cpu = -1 };
+	const struct stack_message *message = bytes;
+	struct stack_ring *ring = context;
+	bool drops = drops_user_stack(ring->queue, message);
+	size_t kept = drops ? sizeof(*message) + message->kernel_size : size;
+	struct perf_event_header *entry =
+		queue_push(ring->queue, message->head.time, sizeof(*entry) + kept);
 
-	if (!letter) {
-		live_note_loss(profiler->mon, SBMON_LOSS_MEMORY, 1);
-		return 0;
-	}
-	memcpy((char *)letter + offsetof(struct letter, head), message, kept);
-	if (kept < size) {
-		letter->stack.flags = (letter->stack.flags & ~STACK_HAS_USER) | STACK_USER_LOST;
-		inbox->lost_stacks++;
-	}
-	letter->size = kept;
-	inbox->held += kept;
-	DL_APPEND(inbox->letters, letter);
-	live_note(profiler->mon, &sample_id, RECORD_LETTER, &letter, sizeof(void *));
+	if (entry) {
+		struct stack_message *copy = memcpy(entry + 1, message, kept);
 
+		*entry = (struct perf_event_header){ .type = ENTRY_MESSAGE };
+		if (drops) {
+			copy->flags ^= STACK_HAS_USER | STACK_USER_LOST;
+			queue_count_loss(ring->queue, SBMON_LOSS_STACKS, 1);
+		}
+	}
 	/* libbpf would go on for as long as the programs keep up with it. */
-	if (size >= inbox->budget)
+	if (size >= ring->budget)
 		return -EAGAIN;
-	inbox->budget -= size;
+	ring->budget -= size;
 	return 0;
 }
 
-int inbox_gather(struct sbmon *mon, void *self)
+void stack_ring_drain(struct stack_ring *ring)
 {
-	struct profiler *profiler = self;
-	struct inbox *inbox = &profiler->inbox;
-
-	if (!inbox->ring)
-		return 0;
-	inbox->budget = bpf_map__max_entries(profiler->skeleton->maps.sbmon_stack_ring);
-	ring_buffer__consume(inbox->ring);
-	live_note_loss(mon, SBMON_LOSS_STACKS, inbox->lost_stacks);
-	inbox->lost_stacks = 0;
-	inbox->gathered = live_now(mon);
-	return 0;
+	ring->budget = ring->size;
+	ring_buffer__consume(ring->buffer);
 }
 
-static void discard(struct inbox *inbox, struct letter *letter)
+static void on_readable(evutil_socket_t fd, short what, void *queue)
 {
-	DL_DELETE(inbox->letters, letter);
-	inbox->held -= letter->size;
-	free(letter);
+	queue_wake(queue);
 }
 
-static int open_letter(struct profiler *profiler, const struct letter *letter)
+int stack_ring_open(struct stack_ring *ring, struct sbmon *mon, const struct bpf_map *map)
 {
-	switch (letter->head.kind) {
-	case MESSAGE_TIMES:
-		return samples_from_times(profiler, &letter->times);
-	case MESSAGE_BARE_SAMPLE:
-		return samples_from_bare(profiler, &letter->bare);
-	default:
-		return samples_from_stack(profiler, &letter->stack);
-	}
-}
+	struct timeval period = timeval_of_us(DRAIN_PERIOD_US);
 
-int inbox_deliver(struct sbmon *mon, void *self, const struct record *record)
-{
-	struct profiler *profiler = self;
-	struct letter *letter;
-	int error;
-
-	if (record->kind != RECORD_LETTER)
-		return 0;
-	letter = *(struct letter *const *)record->body;
-	/* One that was timestamped before a drain, and written after it, must not turn time back. */
-	if (letter->head.time < handle_state(mon)->now)
-		letter->head.time = handle_state(mon)->now;
-	error = open_letter(profiler, letter);
-	discard(&profiler->inbox, letter);
-
-	if (!error && live_now(mon) - profiler->inbox.gathered > COLLECT_PERIOD_NS)
-		error = live_collect(mon);
-	return error;
-}
-
-static void on_readable(evutil_socket_t fd, short what, void *mon)
-{
-	live_wake(mon);
-}
-
-int inbox_open(struct profiler *profiler)
-{
-	int fd = bpf_map__fd(profiler->skeleton->maps.sbmon_stack_ring);
-	struct timeval period = { .tv_usec = GATHER_PERIOD_US };
-	struct inbox *inbox = &profiler->inbox;
-
+	ring->queue = live_queue(mon);
+	ring->size = bpf_map__max_entries(map);
 	mute_libbpf();
-	inbox->ring = ring_buffer__new(fd, on_message, profiler, NULL);
-	if (!inbox->ring)
+	ring->buffer = ring_buffer__new(bpf_map__fd(map), on_message, ring, NULL);
+	if (!ring->buffer)
 		set_error(-errno, "cannot map the ring for stacks: %m: ask for fewer pages");
 	unmute_libbpf();
-	if (!inbox->ring)
+	if (!ring->buffer)
 		return -ENOMEM;
 
 	/* The ring is nearly always readable, so only the programs' wake-ups may count. */
-	inbox->readable = event_new(handle_base(profiler->mon), fd, EV_READ | EV_ET | EV_PERSIST,
-				    on_readable, profiler->mon);
-	return !inbox->readable || event_add(inbox->readable, &period) ? fail_no_memory() : 0;
+	ring->readable = event_new(mon->base, bpf_map__fd(map), EV_READ | EV_ET | EV_PERSIST,
+				   on_readable, ring->queue);
+	return !ring->readable || event_add(ring->readable, &period) ? fail_no_memory() : 0;
 }
 
-void inbox_close(struct inbox *inbox)
+void stack_ring_close(struct stack_ring *ring)
 {
-	struct letter *letter, *next;
-
-	DL_FOREACH_SAFE(inbox->letters, letter, next)
-		free(letter);
-	if (inbox->readable)
-		event_free(inbox->readable);
-	ring_buffer__free(inbox->ring);
+	free_event(&ring->readable);
+	ring_buffer__free(ring->buffer);
 }

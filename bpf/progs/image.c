@@ -42,7 +42,7 @@ static const struct array {
 
 #define FIELD(type, info, offset) (*(type *)((char *)(info) + (offset)))
 
-static void emit_entry(struct sbmon *mon, const struct sample_id *sample_id, enum feature_bit feature,
+static void emit_entry(struct queue *queue, const struct sample_id *sample_id, enum feature_bit feature,
 		       const void *entry, size_t total)
 {
 	union {
@@ -54,7 +54,7 @@ static void emit_entry(struct sbmon *mon, const struct sample_id *sample_id, enu
 		size = total - offset < PIECE_SIZE ? total - offset : PIECE_SIZE;
 		body.piece = (struct record_feature){ feature, offset, total };
 		memcpy(body.room + sizeof(body.piece), (const char *)entry + offset, size);
-		live_note(mon, sample_id, RECORD_FEATURE, &body, sizeof(body.piece) + size);
+		emit_record(queue, sample_id, RECORD_FEATURE, &body, sizeof(body.piece) + size);
 	}
 }
 
@@ -84,7 +84,7 @@ static size_t lay_out(struct bpf_prog_info *request, const struct bpf_prog_info 
 	return size;
 }
 
-static void emit_prog(struct sbmon *mon, const struct sample_id *sample_id, int fd,
+static void emit_prog(struct queue *queue, const struct sample_id *sample_id, int fd,
 		      const struct bpf_prog_info *known)
 {
 	struct bpf_prog_info info, offsets;
@@ -92,7 +92,7 @@ static void emit_prog(struct sbmon *mon, const struct sample_id *sample_id, int 
 	struct prog_entry *entry = calloc(1, sizeof(*entry) + size);
 
 	if (!entry) {
-		live_note_loss(mon, SBMON_LOSS_MEMORY, 1);
+		queue_count_loss(queue, SBMON_LOSS_MEMORY, 1);
 		return;
 	}
 	lay_out(&info, known, (uintptr_t)(entry + 1));
@@ -108,12 +108,12 @@ static void emit_prog(struct sbmon *mon, const struct sample_id *sample_id, int 
 		entry->arrays_size = size;
 		entry->arrays = (1U << ARRAY_SIZE(arrays)) - 1;
 		memcpy(entry->info, &info, sizeof(entry->info));
-		emit_entry(mon, sample_id, FEATURE_BPF_PROG_INFO, entry, sizeof(*entry) + size);
+		emit_entry(queue, sample_id, FEATURE_BPF_PROG_INFO, entry, sizeof(*entry) + size);
 	}
 	free(entry);
 }
 
-static void emit_btf(struct sbmon *mon, const struct sample_id *sample_id, uint32_t id)
+static void emit_btf(struct queue *queue, const struct sample_id *sample_id, uint32_t id)
 {
 	int fd = bpf_btf_get_fd_by_id(id);
 	struct bpf_btf_info info = {};
@@ -123,31 +123,30 @@ static void emit_btf(struct sbmon *mon, const struct sample_id *sample_id, uint3
 		goto out;
 	entry = malloc(sizeof(*entry) + info.btf_size);
 	if (!entry) {
-		live_note_loss(mon, SBMON_LOSS_MEMORY, 1);
+		queue_count_loss(queue, SBMON_LOSS_MEMORY, 1);
 		goto out;
 	}
 	*entry = (struct btf_entry){ id, info.btf_size };
 	info = (struct bpf_btf_info){ .btf = (uintptr_t)(entry + 1), .btf_size = entry->size };
 	if (!query(fd, &info, sizeof(info)))
-		emit_entry(mon, sample_id, FEATURE_BPF_BTF, entry, sizeof(*entry) + entry->size);
+		emit_entry(queue, sample_id, FEATURE_BPF_BTF, entry, sizeof(*entry) + entry->size);
 out:
 	free(entry);
 	close_fd(&fd);
 }
 
-void images_emit(struct sbmon *mon, struct images *images, const struct sample_id *sample_id, int prog_fd)
+void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id, int prog_fd)
 {
 	struct bpf_prog_info known = {};
 	uint32_t *emitted;
 
-	if (query(prog_fd, &known, sizeof(known)) ||
-	    progs_find(&handle_state(mon)->progs, known.id))
+	if (query(prog_fd, &known, sizeof(known)))
 		return;
-	emit_prog(mon, sample_id, prog_fd, &known);
+	emit_prog(queue, sample_id, prog_fd, &known);
 
 	emitted = &images->btf_ids[known.btf_id % ARRAY_SIZE(images->btf_ids)];
 	if (known.btf_id && *emitted != known.btf_id) {
 		*emitted = known.btf_id;
-		emit_btf(mon, sample_id, known.btf_id);
+		emit_btf(queue, sample_id, known.btf_id);
 	}
 }

@@ -3,13 +3,13 @@
 #ifndef BPF_PROGS_IMAGE_H
 #define BPF_PROGS_IMAGE_H
 
-#include "live/feature.h"
+#include "live/queue.h"
 
 struct images {
 	/* Types that were emitted lately, by their id. perf does not mind a repeat. */
 	uint32_t btf_ids[1024];
 };
 
-void images_emit(struct sbmon *mon, struct images *images, const struct sample_id *sample_id, int prog_fd);
+void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id, int prog_fd);
 
 #endif

@@ -16,19 +16,21 @@
 #include "progs.h"
 #include "util.h"
 
-struct programs {
+/* What it takes to ask about programs, in one thread. */
+struct inquiry {
+	struct queue *queue;
 	struct details details;
 	struct images images;
-	bool unlisted;
 };
 
-/* Load times are on the clock that runs on during a suspend. */
-static int64_t boot_offset(struct sbmon *mon)
-{
-	return (int64_t)(live_boot_now(mon) - live_now(mon));
-}
+struct progs_producer {
+	struct inquiry loads;
+	/* For the scan's job, which may not look into the tables. */
+	struct inquiry scan;
+	struct numbers own, known;
+};
 
-static void emit_details(struct sbmon *mon, const struct sample_id *sample_id,
+static void emit_details(struct queue *queue, const struct sample_id *sample_id,
 			 const struct details *details, uint32_t flags, int64_t load_ns)
 {
 	const struct bpf_prog_info *info = &details->info;
@@ -51,47 +53,53 @@ static void emit_details(struct sbmon *mon, const struct sample_id *sample_id,
 	else
 		snprintf(body.fixed.type, sizeof(body.fixed.type), "type_%u", info->type);
 	memcpy(body.room + sizeof(body.fixed), details->map_ids, maps_size);
-	live_note(mon, sample_id, RECORD_PROG, &body, sizeof(body.fixed) + maps_size);
+	emit_record(queue, sample_id, RECORD_PROG, &body, sizeof(body.fixed) + maps_size);
 }
 
-/* Fills in programs->details, and passes the program's code on to a dump. */
-static int fetch(struct sbmon *mon, struct programs *programs, const struct sample_id *sample_id,
-		 uint32_t id)
+/* Fills in the details. @with_code passes the program's code on to a dump. */
+static int fetch(struct inquiry *inquiry, const struct sample_id *sample_id, uint32_t id,
+		 bool with_code)
 {
 	int fd = bpf_prog_get_fd_by_id(id), error;
 
 	if (fd < 0)
 		return -errno;
-	error = details_read(fd, &programs->details);
-	if (!error && handle_wanted(mon) & SBMON_RECORD && !object_owns(mon, id, NULL))
-		images_emit(mon, &programs->images, sample_id, fd);
+	error = details_read(fd, &inquiry->details);
+	if (!error && with_code)
+		images_emit(inquiry->queue, &inquiry->images, sample_id, fd);
 	close(fd);
 	return error;
 }
 
-static int progs_peek(struct sbmon *mon, void *self, const struct record *record)
+static void enrich(struct sbmon *mon, void *self, const struct record *record)
 {
 	struct sample_id sample_id = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
+	struct inquiry *loads = &((struct progs_producer *)self)->loads;
 	const struct body_bpf *body = record->body;
 	struct record_prog bare = { .id = body->id };
-	struct programs *programs = self;
+	uint32_t needs = live_plan(mon)->needs;
+	bool with_code;
 
+	/* A profile has the names without the details. */
+	if (needs & NEED_PROG_DETAILS || !(needs & NEED_FEW_WAKEUPS))
+		live_stay_alert(mon);
 	if (body->type != PERF_BPF_EVENT_PROG_LOAD)
-		return 0;
+		return;
 	bare.flags = object_owns(mon, body->id, record) ? PROG_OWN : 0;
-	if (!fetch(mon, programs, &sample_id, body->id))
-		emit_details(mon, &sample_id, &programs->details, bare.flags, (int64_t)record->time);
+	with_code = needs & NEED_PROG_CODE && !bare.flags && !progs_find(&mon->state.progs, body->id);
+	if (!fetch(loads, &sample_id, body->id, with_code))
+		emit_details(loads->queue, &sample_id, &loads->details, bare.flags,
+			     (int64_t)record->time);
 	else if (bare.flags)
-		live_note(mon, &sample_id, RECORD_PROG, &bare, sizeof(bare));
+		emit_record(loads->queue, &sample_id, RECORD_PROG, &bare, sizeof(bare));
 
 	/* Nothing tells us of moves then, so the table may be stale. */
-	if (!handle_state(mon)->lifecycle && record->tid > 0)
-		live_note_placement(mon, &sample_id);
-	return 0;
+	if (!mon->state.lifecycle && record->tid > 0)
+		live_emit_task_cgroup(mon, &sample_id);
 }
 
-static void emit_existing(struct sbmon *mon, const struct sample_id *sample_id,
-			  const struct details *details, struct names *names, int64_t offset)
+static void emit_existing(struct scan *scan, const struct details *details, struct names *names,
+			  uint32_t flags, int64_t boot_offset)
 {
 	const struct bpf_prog_info *info = &details->info;
 	struct body_bpf load = { .type = PERF_BPF_EVENT_PROG_LOAD, .id = info->id };
@@ -103,81 +111,85 @@ static void emit_existing(struct sbmon *mon, const struct sample_id *sample_id,
 					       .type = PERF_RECORD_KSYMBOL_TYPE_BPF };
 
 		details_symbol(details, i, names, name, sizeof(name));
-		live_emit(mon, sample_id, PERF_RECORD_KSYMBOL, 0, &symbol, sizeof(symbol), name);
+		emit_kernel_record(&scan->queue, &scan->sample_id, PERF_RECORD_KSYMBOL, 0, &symbol,
+				   sizeof(symbol), name);
 	}
-	emit_details(mon, sample_id, details, object_owns(mon, info->id, NULL) ? PROG_OWN : 0,
-		     (int64_t)info->load_time - offset);
+	emit_details(&scan->queue, &scan->sample_id, details, flags,
+		     (int64_t)info->load_time - boot_offset);
 	memcpy(load.tag, info->tag, sizeof(load.tag));
-	live_emit(mon, sample_id, PERF_RECORD_BPF_EVENT, 0, &load, sizeof(load), NULL);
+	emit_kernel_record(&scan->queue, &scan->sample_id, PERF_RECORD_BPF_EVENT, 0, &load,
+			   sizeof(load), NULL);
 }
 
-/* A run that only counts has no use for them, and there may be thousands. */
-static bool needs_list(const struct sbmon *mon)
+static int scan(const struct sbmon *mon, void *self, struct scan *scan)
 {
-	uint32_t wanted = handle_wanted(mon);
-
-	return !(wanted & SBMON_COUNTS) ||
-	       wanted & (SBMON_BPF_EVENTS | SBMON_BPF_USAGE | SBMON_RECORD | SBMON_SAMPLE);
-}
-
-static int progs_subscribed(struct sbmon *mon, void *self)
-{
-	const struct programs *programs = self;
-
-	if (programs->unlisted && needs_list(mon))
-		live_rescan(mon);
-	return 0;
-}
-
-static int progs_scan(struct sbmon *mon, void *self, uint64_t time)
-{
-	struct sample_id sample_id = { .time = time, .cpu = CPU_SCANNED };
-	int64_t offset = boot_offset(mon);
-	struct programs *programs = self;
+	int64_t boot_offset = clocks_boot_offset(live_clocks(mon));
+	struct progs_producer *progs = self;
 	struct names names = {};
 	uint32_t id = 0;
 	int error;
 
-	programs->unlisted = !needs_list(mon);
-	if (programs->unlisted) {
-		live_scan_lacks_progs(mon);
-		return 0;
-	}
+	progs->scan.queue = &scan->queue;
 	while (!(error = bpf_prog_get_next_id(id, &id))) {
-		error = fetch(mon, programs, &sample_id, id);
+		bool own = numbers_has(&progs->own, (int32_t)id);
+
+		error = fetch(&progs->scan, &scan->sample_id, id,
+			      scan->needs & NEED_PROG_CODE && !own &&
+				      !numbers_has(&progs->known, (int32_t)id));
 		if (!error)
-			emit_existing(mon, &sample_id, &programs->details, &names, offset);
+			emit_existing(scan, &progs->scan.details, &names, own ? PROG_OWN : 0,
+				      boot_offset);
 		else if (error != -ENOENT)
 			break;
 	}
 	names_release(&names);
 
 	/* Listing takes CAP_SYS_ADMIN, which nothing else needs. */
-	if (error == -EPERM || error == -EACCES || error == -ENOSYS)
-		live_scan_lacks_progs(mon);
-	else if (error != -ENOENT)
-		return fail(error, "cannot list the BPF programs: %m");
+	scan->lacks_progs = error == -EPERM || error == -EACCES || error == -ENOSYS;
+	if (scan->lacks_progs || error == -ENOENT)
+		return 0;
+	return fail(error, "cannot list the BPF programs: %m");
+}
+
+/* Without memory, a known program's code is saved twice; the table keeps what it knows of it. */
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
+{
+	struct progs_producer *progs = self;
+
+	if (reason != POLL_SCAN)
+		return 0;
+	progs->own.count = progs->known.count = 0;
+	for (const struct prog *each = mon->state.progs.by_id; each; each = each->hh.next)
+		numbers_add_range(&progs->known, each->public.id, each->public.id);
+	numbers_sort(&progs->known);
+	if (object_list_ids(mon, &progs->own) && !mon->state.scan)
+		return -ENOMEM;
+	numbers_sort(&progs->own);
 	return 0;
 }
 
-/* A profile has the names without it, and each wake-up disturbs what it measures. */
-static bool is_in_a_hurry(const struct sbmon *mon)
+static void release(void *self)
 {
-	return handle_wanted(mon) & SBMON_BPF_LOAD || !(handle_wanted(mon) & SBMON_SAMPLE);
+	struct progs_producer *progs = self;
+
+	numbers_release(&progs->own);
+	numbers_release(&progs->known);
 }
 
-static const struct feature_ops progs_ops = {
-	.scan = progs_scan,
-	.subscribed = progs_subscribed,
-	.peek_type = PERF_RECORD_BPF_EVENT,
-	.peek_is_urgent = is_in_a_hurry,
-	.peek = progs_peek,
-	.release = free,
+static const struct producer_ops ops = {
+	.scan = scan,
+	.poll = poll,
+	.enriches = PERF_RECORD_BPF_EVENT,
+	.enrich = enrich,
+	.release = release,
 };
 
 int progs_add(struct sbmon *mon)
 {
-	struct programs *programs = calloc(1, sizeof(*programs));
+	struct progs_producer *progs = calloc(1, sizeof(*progs));
 
-	return programs ? live_add_feature(mon, &progs_ops, programs) : fail_no_memory();
+	if (!progs)
+		return fail_no_memory();
+	progs->loads.queue = live_queue(mon);
+	return producer_add(mon, &ops, progs);
 }

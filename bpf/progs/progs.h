@@ -2,7 +2,7 @@
 #ifndef BPF_PROGS_PROGS_H
 #define BPF_PROGS_PROGS_H
 
-#include "live/feature.h"
+#include "live/producer.h"
 
 int progs_add(struct sbmon *mon);
 

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Programs that "ip" and "tc" put on network devices. Only netlink knows of them. */
 #include <errno.h>
+#include <libmnl/libmnl.h>
 #include <linux/pkt_cls.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 #include <string.h>
-#include <sys/socket.h>
 
-#include "fd_scan.h"
+#include "devices.h"
 #include "util.h"
 
 /* The kernel fills a dump's messages up to this. */
@@ -15,136 +14,140 @@
 #define NO_DIRECTION 1
 
 struct query {
-	struct sbmon *mon;
-	const struct fd_scan_plan *plan;
-	int devices_fd, filters_fd; /* a socket runs one dump at a time */
+	bool with_tc;
+	attachment_visitor visit;
+	void *context;
+	struct mnl_socket *devices, *filters; /* a socket runs one dump at a time */
 	const char *device, *kind;
 	bool answered; /* with a filter of any kind */
 };
 
-typedef int (*visitor)(struct query *query, const struct nlmsghdr *message);
-
-/* Attributes laid end to end, or the contents of one. */
-struct span {
-	const void *bytes;
-	long size;
-};
-
-static struct span attributes(const struct nlmsghdr *message, size_t fixed_size)
+static const struct nlattr *find_in(const void *payload, size_t size, uint16_t type)
 {
-	return (struct span){ (const char *)message + NLMSG_SPACE(fixed_size),
-			      (long)message->nlmsg_len - (long)NLMSG_SPACE(fixed_size) };
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_payload(payload, size)
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	return NULL;
 }
 
-static struct span find(struct span span, unsigned int type)
+static const struct nlattr *find(const struct nlmsghdr *message, size_t fixed_size, uint16_t type)
 {
-	for (const struct rtattr *each = span.bytes; each && RTA_OK(each, span.size);
-	     each = RTA_NEXT(each, span.size))
-		if ((each->rta_type & NLA_TYPE_MASK) == type)
-			return (struct span){ RTA_DATA(each), (long)RTA_PAYLOAD(each) };
-	return (struct span){};
+	const char *start = mnl_nlmsg_get_payload_offset(message, fixed_size);
+
+	return find_in(start, (const char *)mnl_nlmsg_get_payload_tail(message) - start, type);
 }
 
-static int dump(struct query *query, int fd, uint16_t type, const void *body, size_t size,
-		visitor visit)
+static const char *string_of(const struct nlattr *attr)
 {
-	union {
-		struct nlmsghdr header;
-		char bytes[REPLY_SIZE];
-	} buffer;
+	return attr && !mnl_attr_validate(attr, MNL_TYPE_NUL_STRING) ? mnl_attr_get_str(attr) : "";
+}
 
-	buffer.header =
-		(struct nlmsghdr){ NLMSG_LENGTH(size), type, NLM_F_REQUEST | NLM_F_DUMP, 0, 0 };
-	memcpy(buffer.bytes + NLMSG_HDRLEN, body, size);
-	if (send(fd, &buffer, buffer.header.nlmsg_len, 0) < 0)
-		return -errno;
-	for (;;) {
-		long left = recv(fd, &buffer, sizeof(buffer), 0);
+static void report(const struct query *query, const char *kind, const struct nlattr *nest,
+		   uint16_t type)
+{
+	const struct nlattr *id =
+		nest ? find_in(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), type) : NULL;
 
-		if (left < 0)
-			return -errno;
-		for (const struct nlmsghdr *each = &buffer.header; NLMSG_OK(each, left);
-		     each = NLMSG_NEXT(each, left)) {
-			int error;
+	if (id && !mnl_attr_validate(id, MNL_TYPE_U32))
+		query->visit(query->context, mnl_attr_get_u32(id), kind, query->device);
+}
 
-			/* An error here means a kernel without traffic control. */
-			if (each->nlmsg_type == NLMSG_DONE || each->nlmsg_type == NLMSG_ERROR)
-				return 0;
-			error = visit(query, each);
-			if (error)
-				return error;
-		}
+/* libmnl would drop the rest of a dump during which a device came or went. */
+static void accept_changes(struct nlmsghdr *message, int size)
+{
+	for (; mnl_nlmsg_ok(message, size); message = mnl_nlmsg_next(message, &size))
+		message->nlmsg_flags &= ~NLM_F_DUMP_INTR;
+}
+
+/* Returns MNL_CB_STOP, or MNL_CB_ERROR with errno set. */
+static int dump(struct query *query, struct mnl_socket *socket, uint16_t type, const void *body,
+		size_t size, mnl_cb_t visit)
+{
+	_Alignas(struct nlmsghdr) char buffer[REPLY_SIZE];
+	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
+	int result = MNL_CB_OK;
+
+	message->nlmsg_type = type;
+	message->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	memcpy(mnl_nlmsg_put_extra_header(message, size), body, size);
+	if (mnl_socket_sendto(socket, message, message->nlmsg_len) < 0)
+		return MNL_CB_ERROR;
+	while (result == MNL_CB_OK) {
+		ssize_t got = mnl_socket_recvfrom(socket, buffer, sizeof(buffer));
+
+		if (got < 0)
+			return MNL_CB_ERROR;
+		accept_changes(message, (int)got);
+		result = mnl_cb_run(buffer, got, 0, 0, visit, query);
 	}
+	return result;
 }
 
-static void note(const struct query *query, const char *kind, struct span id)
+static int visit_filter(const struct nlmsghdr *message, void *context)
 {
-	if (id.size == sizeof(uint32_t))
-		fd_scan_emit(query->mon, *(const uint32_t *)id.bytes, kind, query->device);
-}
-
-static int visit_filter(struct query *query, const struct nlmsghdr *message)
-{
-	struct span all = attributes(message, sizeof(struct tcmsg));
-	const char *classifier = find(all, TCA_KIND).bytes;
+	struct query *query = context;
 
 	query->answered = true;
-	if (classifier && !strcmp(classifier, "bpf"))
-		note(query, query->kind, find(find(all, TCA_OPTIONS), TCA_BPF_ID));
-	return 0;
+	if (!strcmp(string_of(find(message, sizeof(struct tcmsg), TCA_KIND)), "bpf"))
+		report(query, query->kind, find(message, sizeof(struct tcmsg), TCA_OPTIONS),
+		       TCA_BPF_ID);
+	return MNL_CB_OK;
 }
 
-static int ask_filters(struct query *query, int index, uint32_t direction, const char *kind)
+/* Returns false, with errno set, on failure. A kernel without traffic control has no filters. */
+static bool ask_filters(struct query *query, int index, uint32_t direction, const char *kind)
 {
 	struct tcmsg request = { .tcm_ifindex = index,
 				 .tcm_parent = TC_H_MAKE(TC_H_CLSACT, direction) };
 
 	query->kind = kind;
-	return dump(query, query->filters_fd, RTM_GETTFILTER, &request, sizeof(request),
-		    visit_filter);
+	return dump(query, query->filters, RTM_GETTFILTER, &request, sizeof(request),
+		    visit_filter) == MNL_CB_STOP ||
+	       errno == EOPNOTSUPP;
 }
 
 /* The old "ingress" qdisc has one list, which it gives for any direction. "clsact" does not. */
-static int ask_qdisc(struct query *query, int index)
+static bool ask_qdisc(struct query *query, int index)
 {
-	int error;
-
 	query->answered = false;
-	error = ask_filters(query, index, NO_DIRECTION, "tc_ingress");
-	if (error || query->answered)
-		return error;
-	error = ask_filters(query, index, TC_H_MIN_INGRESS, "tc_ingress");
-	return error ?: ask_filters(query, index, TC_H_MIN_EGRESS, "tc_egress");
+	if (!ask_filters(query, index, NO_DIRECTION, "tc_ingress"))
+		return false;
+	return query->answered || (ask_filters(query, index, TC_H_MIN_INGRESS, "tc_ingress") &&
+				   ask_filters(query, index, TC_H_MIN_EGRESS, "tc_egress"));
 }
 
-static int visit_device(struct query *query, const struct nlmsghdr *message)
+static int visit_device(const struct nlmsghdr *message, void *context)
 {
-	const struct ifinfomsg *device = NLMSG_DATA(message);
-	struct span all = attributes(message, sizeof(*device)), xdp = find(all, IFLA_XDP);
+	const struct ifinfomsg *device = mnl_nlmsg_get_payload(message);
+	const struct nlattr *xdp = find(message, sizeof(*device), IFLA_XDP);
+	struct query *query = context;
 
-	query->device = find(all, IFLA_IFNAME).bytes ?: "";
-	note(query, "xdp", find(xdp, IFLA_XDP_SKB_PROG_ID));
-	note(query, "xdp", find(xdp, IFLA_XDP_DRV_PROG_ID));
-	note(query, "xdp", find(xdp, IFLA_XDP_HW_PROG_ID));
-	return query->plan->tc ? ask_qdisc(query, device->ifi_index) : 0;
+	query->device = string_of(find(message, sizeof(*device), IFLA_IFNAME));
+	report(query, "xdp", xdp, IFLA_XDP_SKB_PROG_ID);
+	report(query, "xdp", xdp, IFLA_XDP_DRV_PROG_ID);
+	report(query, "xdp", xdp, IFLA_XDP_HW_PROG_ID);
+	return !query->with_tc || ask_qdisc(query, device->ifi_index) ? MNL_CB_OK : MNL_CB_ERROR;
 }
 
-static int open_socket(int *fd)
+int devices_list_programs(bool with_tc, attachment_visitor visit, void *context)
 {
-	*fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-	return *fd < 0 ? -errno : 0;
-}
-
-int fd_scan_devices(struct sbmon *mon, const struct fd_scan_plan *plan)
-{
-	struct query query = { .mon = mon, .plan = plan, .filters_fd = -1 };
+	struct query query = { .with_tc = with_tc,
+			       .visit = visit,
+			       .context = context,
+			       .devices = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC),
+			       .filters = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC) };
 	struct ifinfomsg request = {};
-	int error = open_socket(&query.devices_fd) ?: open_socket(&query.filters_fd);
+	int error = 0;
 
-	if (!error)
-		error = dump(&query, query.devices_fd, RTM_GETLINK, &request, sizeof(request),
-			     visit_device);
-	close_fd(&query.devices_fd);
-	close_fd(&query.filters_fd);
-	return error ? fail(error, "cannot ask the network devices for their BPF programs: %m") : 0;
+	if (!query.devices || !query.filters ||
+	    dump(&query, query.devices, RTM_GETLINK, &request, sizeof(request), visit_device) !=
+		    MNL_CB_STOP)
+		error = fail(-errno, "cannot ask the network devices for their BPF programs: %m");
+	if (query.devices)
+		mnl_socket_close(query.devices);
+	if (query.filters)
+		mnl_socket_close(query.filters);
+	return error;
 }

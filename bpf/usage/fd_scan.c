@@ -4,10 +4,13 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "devices.h"
 #include "fd_scan.h"
+#include "shared.h"
 #include "usage/records.h"
 #include "util.h"
 
@@ -15,39 +18,46 @@
 #define MAX_PER_HOOK 64 /* the kernel's limit */
 #define MAX_KIND 32
 
-struct fd_scan {
-	struct sbmon *mon;
+struct walk {
+	struct fd_scan *scan;
 	struct record_usage_holder holders[256];
 	size_t nr_holders;
+	/* Attachments without a link must be asked for place by place. These are worth asking. */
+	uint64_t cgroup_hooks; /* a bit for each enum bpf_attach_type */
+	bool xdp, tc;
 };
 
-void fd_scan_plan_add(struct fd_scan_plan *plan, const struct usage_item *prog)
+static int visit_prog(const void *item, void *context)
 {
+	const struct usage_item *prog = item;
+	struct walk *walk = context;
+
 	switch (prog->type) {
 	case BPF_PROG_TYPE_CGROUP_SKB:
-		plan->cgroup_hooks |= HOOK(BPF_CGROUP_INET_INGRESS) | HOOK(BPF_CGROUP_INET_EGRESS);
+		walk->cgroup_hooks |= HOOK(BPF_CGROUP_INET_INGRESS) | HOOK(BPF_CGROUP_INET_EGRESS);
 		break;
 	case BPF_PROG_TYPE_CGROUP_DEVICE:
-		plan->cgroup_hooks |= HOOK(BPF_CGROUP_DEVICE);
+		walk->cgroup_hooks |= HOOK(BPF_CGROUP_DEVICE);
 		break;
 	case BPF_PROG_TYPE_CGROUP_SYSCTL:
-		plan->cgroup_hooks |= HOOK(BPF_CGROUP_SYSCTL);
+		walk->cgroup_hooks |= HOOK(BPF_CGROUP_SYSCTL);
 		break;
 	case BPF_PROG_TYPE_SOCK_OPS:
-		plan->cgroup_hooks |= HOOK(BPF_CGROUP_SOCK_OPS);
+		walk->cgroup_hooks |= HOOK(BPF_CGROUP_SOCK_OPS);
 		break;
 	case BPF_PROG_TYPE_CGROUP_SOCK:
 	case BPF_PROG_TYPE_CGROUP_SOCK_ADDR:
 	case BPF_PROG_TYPE_CGROUP_SOCKOPT:
-		plan->cgroup_hooks |= HOOK(prog->attach_type);
+		walk->cgroup_hooks |= HOOK(prog->attach_type);
 		break;
 	default:
-		plan->xdp |= prog->type == BPF_PROG_TYPE_XDP;
-		plan->tc |= prog->type == BPF_PROG_TYPE_SCHED_CLS;
+		walk->xdp |= prog->type == BPF_PROG_TYPE_XDP;
+		walk->tc |= prog->type == BPF_PROG_TYPE_SCHED_CLS;
 	}
+	return 0;
 }
 
-void fd_scan_emit(struct sbmon *mon, uint32_t id, const char *kind, const char *target)
+static void emit_attachment(void *scan, uint32_t id, const char *kind, const char *target)
 {
 	union {
 		struct record_usage_attachment fixed;
@@ -58,25 +68,25 @@ void fd_scan_emit(struct sbmon *mon, uint32_t id, const char *kind, const char *
 	body.fixed.id = id;
 	end += 1 + sprintf(end, "%.*s", MAX_KIND - 1, kind);
 	end += 1 + sprintf(end, "%.*s", PATH_MAX - 1, target);
-	live_note(mon, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);
+	emit_record(&((struct fd_scan *)scan)->queue, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);
 }
 
-static void flush_holders(struct fd_scan *fd_scan)
+static void flush_holders(struct walk *walk)
 {
-	if (fd_scan->nr_holders)
-		live_note(fd_scan->mon, NULL, RECORD_USAGE_HOLDERS, fd_scan->holders,
-			  fd_scan->nr_holders * sizeof(*fd_scan->holders));
-	fd_scan->nr_holders = 0;
+	if (walk->nr_holders)
+		emit_record(&walk->scan->queue, NULL, RECORD_USAGE_HOLDERS, walk->holders,
+			  walk->nr_holders * sizeof(*walk->holders));
+	walk->nr_holders = 0;
 }
 
-static void add_holder(struct fd_scan *fd_scan, const struct reference_item *reference)
+static void add_holder(struct walk *walk, const struct reference_item *reference)
 {
-	struct record_usage_holder *holder = &fd_scan->holders[fd_scan->nr_holders++];
+	struct record_usage_holder *holder = &walk->holders[walk->nr_holders++];
 
 	*holder = (struct record_usage_holder){ .id = reference->id, .pid = (int32_t)reference->number };
 	copy_comm(holder->comm, reference->name, sizeof(holder->comm));
-	if (fd_scan->nr_holders == ARRAY_SIZE(fd_scan->holders))
-		flush_holders(fd_scan);
+	if (walk->nr_holders == ARRAY_SIZE(walk->holders))
+		flush_holders(walk);
 }
 
 static const char *kind_name(uint32_t kind)
@@ -95,30 +105,43 @@ static const char *kind_name(uint32_t kind)
 	return libbpf_bpf_link_type_str(kind) ?: "link";
 }
 
+static int by_id(const void *left, const void *right)
+{
+	const struct known_cgroup *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static const char *path_of(const struct fd_scan *scan, uint64_t id)
+{
+	const struct known_cgroup key = { .id = id }, *found = NULL;
+
+	if (scan->nr_cgroups)
+		found = bsearch(&key, scan->cgroups, scan->nr_cgroups, sizeof(key), by_id);
+	return found ? found->path : "";
+}
+
 static int visit_reference(const void *item, void *context)
 {
 	const struct reference_item *reference = item;
-	struct fd_scan *fd_scan = context;
+	struct walk *walk = context;
 	const char *target = reference->name;
 
 	if (reference->kind == REFERENCE_HOLDER) {
-		add_holder(fd_scan, reference);
+		add_holder(walk, reference);
 		return 0;
 	}
-	/* Programs attach to cgroup v2, whose ids mean nothing in a table of v1. */
-	if (reference->kind == BPF_LINK_TYPE_CGROUP && !live_hierarchy(fd_scan->mon)->id) {
-		const struct sbmon_cgroup *cgroup = sbmon_find_cgroup(fd_scan->mon, reference->number);
-
-		target = cgroup ? cgroup->path : "";
-	}
-	fd_scan_emit(fd_scan->mon, reference->id, kind_name(reference->kind), target);
+	if (reference->kind == BPF_LINK_TYPE_CGROUP)
+		target = path_of(walk->scan, reference->number);
+	emit_attachment(walk->scan, reference->id, kind_name(reference->kind), target);
 	return 0;
 }
 
 /* The cgroup may be gone, and the kernel may lack a hook: then nothing is attached there. */
-static void ask_cgroup(struct sbmon *mon, const char *path, const char *relative, uint64_t hooks)
+static void ask_cgroup(struct fd_scan *scan, const char *path, uint64_t hooks)
 {
-	int fd = openat(live_hierarchy(mon)->fd, relative, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const char *way = hierarchy_way_to(scan->hierarchy, path);
+	int fd = way ? openat(scan->hierarchy->fd, way, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	for (; fd >= 0 && hooks; hooks &= hooks - 1) {
 		uint32_t ids[MAX_PER_HOOK], count = MAX_PER_HOOK;
@@ -126,41 +149,102 @@ static void ask_cgroup(struct sbmon *mon, const char *path, const char *relative
 		if (bpf_prog_query(fd, __builtin_ctzll(hooks), 0, NULL, ids, &count))
 			continue;
 		for (uint32_t i = 0; i < count; i++)
-			fd_scan_emit(mon, ids[i], "cgroup", path);
+			emit_attachment(scan, ids[i], "cgroup", path);
 	}
 	close_fd(&fd);
 }
 
-static void ask_cgroups(struct sbmon *mon, uint64_t hooks)
+static int find_references(struct fd_scan *scan)
 {
-	const struct hierarchy *hierarchy = live_hierarchy(mon);
-	const struct sbmon_cgroup *cgroup = NULL;
+	struct walk walk = { .scan = scan };
+	int error = iterator_read(scan->iterators[ITERATOR_PROGS], sizeof(struct usage_item),
+				  visit_prog, &walk);
 
-	if (!hooks || hierarchy->id)
-		return;
-	while ((cgroup = sbmon_next_cgroup(mon, cgroup))) {
-		const char *way = *cgroup->path ? hierarchy_way_to(hierarchy, cgroup->path) : NULL;
-
-		if (way)
-			ask_cgroup(mon, cgroup->path, way, hooks);
-	}
+	for (int i = ITERATOR_LINKS; !error && i < ITERATORS; i++)
+		error = iterator_read(scan->iterators[i], sizeof(struct reference_item),
+				      visit_reference, &walk);
+	if (error)
+		return error;
+	flush_holders(&walk);
+	for (size_t i = 0; walk.cgroup_hooks && i < scan->nr_cgroups; i++)
+		ask_cgroup(scan, scan->cgroups[i].path, walk.cgroup_hooks);
+	return walk.xdp || walk.tc ? devices_list_programs(walk.tc, emit_attachment, scan) : 0;
 }
 
-int fd_scan_run(struct sbmon *mon, const struct sbmon_bpf *skeleton, const struct fd_scan_plan *plan)
+static void release_inputs(struct fd_scan *scan)
 {
-	const struct bpf_program *iterators[] = { skeleton->progs.sbmon_fd_scan_links,
-						  skeleton->progs.sbmon_fd_scan_files,
-						  skeleton->progs.sbmon_fd_scan_tails };
-	struct fd_scan fd_scan = { .mon = mon };
+	for (int i = 0; i < ITERATORS; i++)
+		close_fd(&scan->iterators[i]);
+	while (scan->nr_cgroups)
+		free(scan->cgroups[--scan->nr_cgroups].path);
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(iterators); i++) {
-		int error =
-			object_iterate(iterators[i], sizeof(struct reference_item), visit_reference, &fd_scan);
+static void run(struct job *job)
+{
+	struct fd_scan *scan = container_of(job, struct fd_scan, job);
+	int64_t began = read_clock(CLOCK_THREAD_CPUTIME_ID);
 
-		if (error)
-			return error;
+	if (scan->nr_cgroups)
+		qsort(scan->cgroups, scan->nr_cgroups, sizeof(*scan->cgroups), by_id);
+	error_keep(&scan->error, find_references(scan));
+	release_inputs(scan);
+	scan->cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - began;
+}
+
+/* Programs attach to cgroup v2, whose ids mean nothing in a table of v1. */
+static int copy_cgroups(struct fd_scan *scan, const struct sbmon *mon)
+{
+	const struct sbmon_cgroup *cgroup = NULL;
+
+	while (!scan->hierarchy->id && (cgroup = sbmon_next_cgroup(mon, cgroup))) {
+		struct known_cgroup *copy;
+
+		if (!*cgroup->path)
+			continue;
+		if (array_reserve(&scan->cgroups, &scan->cgroups_capacity, scan->nr_cgroups + 1,
+				  sizeof(*copy)))
+			return -ENOMEM;
+		copy = &scan->cgroups[scan->nr_cgroups++];
+		*copy = (struct known_cgroup){ cgroup->id, strdup(cgroup->path) };
+		if (!copy->path)
+			return fail_no_memory();
 	}
-	flush_holders(&fd_scan);
-	ask_cgroups(mon, plan->cgroup_hooks);
-	return plan->xdp || plan->tc ? fd_scan_devices(mon, plan) : 0;
+	return 0;
+}
+
+int fd_scan_submit(struct fd_scan *scan, struct sbmon *mon, const struct sbmon_bpf *skeleton)
+{
+	const struct bpf_program *programs[ITERATORS] = {
+		[ITERATOR_PROGS] = skeleton->progs.sbmon_usage_read,
+		[ITERATOR_LINKS] = skeleton->progs.sbmon_fd_scan_links,
+		[ITERATOR_FILES] = skeleton->progs.sbmon_fd_scan_files,
+		[ITERATOR_TAIL_CALLS] = skeleton->progs.sbmon_fd_scan_tails,
+	};
+	int error = copy_cgroups(scan, mon);
+
+	for (int i = 0; !error && i < ITERATORS; i++) {
+		scan->iterators[i] = iterator_open(programs[i]);
+		error = scan->iterators[i] < 0 ? scan->iterators[i] : 0;
+	}
+	if (error) {
+		release_inputs(scan);
+		return error;
+	}
+	scan->job = (struct job){ .kind = JOB_URGENT, .run = run };
+	live_submit(mon, &scan->job);
+	return 0;
+}
+
+void fd_scan_init(struct fd_scan *scan, const struct sbmon *mon)
+{
+	*scan = (struct fd_scan){ .hierarchy = live_hierarchy(mon), .queue.clocks = live_clocks(mon) };
+	for (int i = 0; i < ITERATORS; i++)
+		scan->iterators[i] = -1;
+}
+
+void fd_scan_release(struct fd_scan *scan)
+{
+	release_inputs(scan);
+	free(scan->cgroups);
+	order_free(&scan->queue.order);
 }

@@ -1,24 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A descriptor scan finds who holds each program, and what it is attached to. */
+/* A descriptor scan is a job that finds who holds each program, and what it is attached to. */
 #ifndef BPF_USAGE_FD_SCAN_H
 #define BPF_USAGE_FD_SCAN_H
 
 #include "object/object.h"
-#include "shared.h"
 
-/* Attachments without a link must be asked for place by place. These are worth asking. */
-struct fd_scan_plan {
-	uint64_t cgroup_hooks; /* a bit for each enum bpf_attach_type */
-	bool xdp, tc;
+enum {
+	ITERATOR_PROGS,
+	ITERATOR_LINKS,
+	ITERATOR_FILES,
+	ITERATOR_TAIL_CALLS,
+	ITERATORS
 };
 
-void fd_scan_plan_add(struct fd_scan_plan *plan, const struct usage_item *prog);
+struct known_cgroup {
+	uint64_t id;
+	char *path;
+};
 
-int fd_scan_run(struct sbmon *mon, const struct sbmon_bpf *skeleton, const struct fd_scan_plan *plan);
+struct fd_scan {
+	struct job job;
+	const struct hierarchy *hierarchy;
+	int iterators[ITERATORS];
+	struct known_cgroup *cgroups; /* a copy of the table, by rising id */
+	size_t nr_cgroups, cgroups_capacity;
 
-void fd_scan_emit(struct sbmon *mon, uint32_t id, const char *kind, const char *target);
+	/* What the job leaves. */
+	struct queue queue;
+	uint64_t cpu_ns;
+	struct error error;
+};
 
-/* The part that asks the network devices of our namespace. */
-int fd_scan_devices(struct sbmon *mon, const struct fd_scan_plan *plan);
+void fd_scan_init(struct fd_scan *scan, const struct sbmon *mon);
+int fd_scan_submit(struct fd_scan *scan, struct sbmon *mon, const struct sbmon_bpf *skeleton);
+void fd_scan_release(struct fd_scan *scan);
 
 #endif

@@ -5,11 +5,11 @@
 #include <errno.h>
 #include <sbmon/usage.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "maps.h"
 #include "fd_scan.h"
+#include "maps.h"
+#include "shared.h"
 #include "usage/records.h"
 #include "util.h"
 
@@ -32,16 +32,16 @@ struct usage {
 	struct record_usage_reading readings[512];
 	size_t nr_readings;
 
-	bool with_holders;
-	struct fd_scan_plan plan;
-	uint64_t scanned_at, scan_cost;
+	bool with_holders, scanning;
+	struct fd_scan scan;
+	uint64_t scanned_at;
 	unsigned int early_scans; /* that are still to come */
 };
 
 static void flush_readings(struct usage *usage)
 {
 	if (usage->nr_readings)
-		live_note(usage->mon, NULL, RECORD_USAGE_READINGS, usage->readings,
+		emit_record(live_queue(usage->mon), NULL, RECORD_USAGE_READINGS, usage->readings,
 			  usage->nr_readings * sizeof(*usage->readings));
 	usage->nr_readings = 0;
 }
@@ -56,7 +56,6 @@ static int visit_prog(const void *bytes, void *context)
 
 	if (prog && !object_owns(usage->mon, item->id, NULL))
 		error = map_sizes_of(&usage->maps, live_proc_fd(usage->mon), prog, &map_bytes);
-	fd_scan_plan_add(&usage->plan, item);
 	usage->readings[usage->nr_readings++] =
 		(struct record_usage_reading){ .id = item->id,
 					     .bytes = item->pages * getpagesize(),
@@ -68,45 +67,53 @@ static int visit_prog(const void *bytes, void *context)
 	return error;
 }
 
-static uint64_t thread_time(void)
+static bool scan_is_due(const struct usage *usage, uint64_t now)
 {
-	struct timespec time;
+	uint64_t wait = usage->early_scans ? SCAN_WAIT_AFTER_LOAD : SCAN_WAIT;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	return usage->with_holders && !usage->scanning &&
+	       now - usage->scanned_at >= wait * usage->scan.cpu_ns;
 }
 
-static int fd_scan_if_due(struct usage *usage, uint64_t now, struct record_usage_done *done)
+/* A measurement waits for its descriptor scan. One that has stalled joins a later measurement. */
+static int scan_if_due(struct usage *usage, struct record_usage_done *done)
 {
-	uint64_t wait = usage->early_scans ? SCAN_WAIT_AFTER_LOAD : SCAN_WAIT, began;
 	int error;
 
-	if (!usage->with_holders || now - usage->scanned_at < wait * usage->scan_cost)
-		return 0;
-	began = thread_time();
-	error = fd_scan_run(usage->mon, usage->skeleton, &usage->plan);
-	usage->scan_cost = thread_time() - began;
-	usage->scanned_at = now;
-	if (usage->early_scans)
-		usage->early_scans--;
+	if (scan_is_due(usage, done->read_at)) {
+		error = fd_scan_submit(&usage->scan, usage->mon, usage->skeleton);
+		if (error)
+			return error;
+		usage->scanning = true;
+		usage->scanned_at = done->read_at;
+		usage->early_scans -= !!usage->early_scans;
+	}
+	if (!usage->scanning || usage->scan.job.pending)
+		return job_is_awaited(&usage->scan.job) ? POLL_AGAIN : 0;
+	usage->scanning = false;
 	done->flags |= USAGE_SCANNED;
-	return error;
+	queue_join(live_queue(usage->mon), &usage->scan.queue);
+	return error_raise(&usage->scan.error);
 }
 
-static int measure(struct sbmon *mon, void *self)
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 {
-	struct record_usage_done done = { .read_at = live_now(mon) };
+	struct record_usage_done done = {};
 	struct usage *usage = self;
 	int error;
 
-	usage->plan = (struct fd_scan_plan){};
-	error = object_iterate(usage->skeleton->progs.sbmon_usage_read, sizeof(struct usage_item),
-			       visit_prog, usage);
+	if (reason != POLL_BEGIN && reason != POLL_TICK && reason != POLL_STOP)
+		return 0;
+	done.read_at = live_now(mon);
+	error = scan_if_due(usage, &done);
+	if (error)
+		return error;
+	error = iterator_run(usage->skeleton->progs.sbmon_usage_read, sizeof(struct usage_item),
+			     visit_prog, usage);
 	flush_readings(usage);
-	error = error ?: fd_scan_if_due(usage, done.read_at, &done);
 	done.map_bytes = map_sizes_end_round(&usage->maps);
 	if (!error)
-		live_note(mon, NULL, RECORD_USAGE_DONE, &done, sizeof(done));
+		emit_record(live_queue(mon), NULL, RECORD_USAGE_DONE, &done, sizeof(done));
 	return error;
 }
 
@@ -131,42 +138,42 @@ static int enable_timing(struct usage *usage)
 	return 0;
 }
 
-static int usage_prepare(struct sbmon *mon, void *self)
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
+	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = SBMON_BPF_LOAD, .callback = on_load, .context = self };
 	struct usage *usage = self;
 	/* Timing needs the most, so its refusal names a capability that is enough for all. */
 	int error = enable_timing(usage) ?: object_use(mon, PREFIX, &usage->skeleton);
 
 	if (error)
 		return error;
+	plan->needs |= NEED_BPF;
+	plan->kinds |= SBMON_BPF_USAGE;
 	usage->skeleton->rodata->usage_nr_cpus = libbpf_num_possible_cpus();
 	if (!usage->with_holders)
 		return 0;
 	error = object_use(mon, FD_SCAN_PREFIX, &usage->skeleton);
-	return error ?: handle_subscribe(mon, SBMON_BPF_LOAD, on_load, usage);
+	return error ?: dispatch_add(&mon->state.dispatch, &consumer);
 }
 
-static int usage_start(struct sbmon *mon, void *self)
-{
-	return object_attach(mon, PREFIX);
-}
-
-static void usage_release(void *self)
+static void stop(void *self)
 {
 	struct usage *usage = self;
 
 	close_fd(&usage->timing_fd);
 	map_sizes_release(&usage->maps);
-	free(usage);
 }
 
-static const struct feature_ops usage_ops = {
-	.prepare = usage_prepare,
-	.start = usage_start,
-	.begin = measure,
-	.tick = measure,
-	.stop = measure,
-	.release = usage_release,
+static void release(void *self)
+{
+	fd_scan_release(&((struct usage *)self)->scan);
+}
+
+static const struct producer_ops ops = {
+	.plan = plan,
+	.poll = poll,
+	.stop = stop,
+	.release = release,
 };
 
 int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *opts)
@@ -179,7 +186,7 @@ int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *opts)
 		return error;
 	if (ours.flags & ~(uint64_t)SBMON_USAGE_TIES)
 		return fail(-EINVAL, "an option is unknown to libsbmon %s", sbmon_version());
-	if (live_find_feature(mon, &usage_ops))
+	if (producer_find(mon, &ops))
 		return fail(-EALREADY, "%s() may be called only once", __func__);
 
 	usage = calloc(1, sizeof(*usage));
@@ -187,7 +194,8 @@ int sbmon_measure_bpf(struct sbmon *mon, const struct sbmon_usage_opts *opts)
 		return fail_no_memory();
 	usage->mon = mon;
 	usage->timing_fd = -1;
+	fd_scan_init(&usage->scan, mon);
 	usage->maps.period = 1;
 	usage->with_holders = ours.flags & SBMON_USAGE_TIES;
-	return live_add_feature(mon, &usage_ops, usage);
+	return producer_add(mon, &ops, usage);
 }

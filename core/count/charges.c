@@ -91,11 +91,11 @@ static int charge_task(struct counts *counts, const struct charge *charge, struc
 }
 
 /* A root that only waits for its children never runs, so its name may have to be looked up. */
-static int charge_root(const struct state *state, struct counts *counts,
+static int charge_root(struct counts *counts,
 		       const struct charge *charge)
 {
 	const struct count_task *task = charge->task;
-	const struct task *root = tasks_find(&state->tasks, task->root);
+	const struct task *root = tasks_find(&counts->state->tasks, task->root);
 	const char *comm = root ? root->public.comm : NULL;
 
 	if (!task->root)
@@ -106,7 +106,7 @@ static int charge_root(const struct state *state, struct counts *counts,
 			   (struct sbmon_row){ .kind = SBMON_ROW_ROOT, .pid = task->root }, comm);
 }
 
-static int charge_tasks(const struct state *state, struct counts *counts,
+static int charge_tasks(struct counts *counts,
 			const struct charge *charge)
 {
 	const struct count_task *task = charge->task;
@@ -116,15 +116,14 @@ static int charge_tasks(const struct state *state, struct counts *counts,
 	struct sbmon_row process = { .kind = SBMON_ROW_PROCESS, .pid = task->pid };
 	struct sbmon_row thread = { .kind = SBMON_ROW_THREAD, .pid = task->pid, .tid = task->tid };
 
-	return charge_root(state, counts, charge)					     ?:
+	return charge_root(counts, charge)					     ?:
 		       charge_task(counts, charge, process_key, process, task->process_comm) ?:
 		       charge_task(counts, charge, thread_key, thread, task->comm);
 }
 
-static const struct sbmon_cgroup *find_cgroup(const struct state *state,
-					      const struct counts *counts, uint64_t id)
+static const struct sbmon_cgroup *find_cgroup(const struct counts *counts, uint64_t id)
 {
-	const struct cgroup *cgroup = cgroups_find(&state->cgroups, id);
+	const struct cgroup *cgroup = cgroups_find(&counts->state->cgroups, id);
 	const struct tombstone *tombstone;
 
 	if (cgroup && *cgroup->public.path)
@@ -177,7 +176,7 @@ static bool decode(const struct counts *counts, const void *bytes, struct charge
 	return found;
 }
 
-int counts_charge(struct state *state, struct counts *counts, const void *bytes)
+int counts_charge(struct counts *counts, const void *bytes)
 {
 	static const struct account_key total = { .kind = SBMON_ROW_TOTAL };
 	const struct sbmon_cgroup *cgroup;
@@ -185,11 +184,11 @@ int counts_charge(struct state *state, struct counts *counts, const void *bytes)
 
 	if (!decode(counts, bytes, &charge))
 		return 0;
-	cgroup = find_cgroup(state, counts, charge.owner->cgroup);
+	cgroup = find_cgroup(counts, charge.owner->cgroup);
 	if (!cgroup && charge.owner->cgroup && counts->awaits_scan)
 		return defer_delta(counts, bytes);
 	/* The kernel charges a cgroup before it knows whether the target covers it. */
-	if (!target_is_all(&state->target) && !(charge.owner->flags & OWNER_MEMBER) &&
+	if (!target_is_all(&counts->state->target) && !(charge.owner->flags & OWNER_MEMBER) &&
 	    !(cgroup && cgroup->targeted))
 		return 0;
 
@@ -198,5 +197,5 @@ int counts_charge(struct state *state, struct counts *counts, const void *bytes)
 		return 0;
 	if (counts->public.kinds & SBMON_ROW_CGROUP)
 		charge_cgroups(counts, cgroup, &charge);
-	return charge.task ? charge_tasks(state, counts, &charge) : 0;
+	return charge.task ? charge_tasks(counts, &charge) : 0;
 }

@@ -67,40 +67,40 @@ static void clear_tombstones(struct counts *counts, uint64_t time)
 	}
 }
 
-static int charge_each(struct state *state, struct counts *counts, const char *charges,
+static int charge_each(struct counts *counts, const char *charges,
 		       size_t count)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
 	int error = 0;
 
 	for (size_t i = 0; !error && i < count; i++)
-		error = counts_charge(state, counts, charges + i * size);
+		error = counts_charge(counts, charges + i * size);
 	return error;
 }
 
-static int charge_deferred(struct state *state, struct counts *counts)
+static int charge_deferred(struct counts *counts)
 {
 	size_t count = counts->nr_deferred;
 
 	counts->awaits_scan = false;
 	counts->nr_deferred = 0;
-	return charge_each(state, counts, counts->deferred, count);
+	return charge_each(counts, counts->deferred, count);
 }
 
 /* A later scan may have found that cgroups were renamed, which has no event. */
-static int after_scan(struct state *state, struct counts *counts)
+static int after_scan(struct counts *counts)
 {
-	const struct cgroup *cgroup = state->scan > 1 ? state->cgroups.by_id : NULL;
+	const struct cgroup *cgroup = counts->state->scan > 1 ? counts->state->cgroups.by_id : NULL;
 	int error = 0;
 
 	for (; cgroup && !error; cgroup = cgroup->hh.next)
 		error = open_cgroup(counts, cgroup->public.path);
-	return error ?: charge_deferred(state, counts);
+	return error ?: charge_deferred(counts);
 }
 
-static int counts_before(struct state *state, void *self, const struct sbmon_event *event)
+static int on_event(const struct sbmon_event *event, void *context)
 {
-	struct counts *counts = self;
+	struct counts *counts = context;
 
 	if (!is_set_up(counts))
 		return 0;
@@ -113,7 +113,7 @@ static int counts_before(struct state *state, void *self, const struct sbmon_eve
 		counts->awaits_scan |= event->lost->cause <= SBMON_LOSS_MEMORY;
 		return 0;
 	default:
-		return after_scan(state, counts);
+		return after_scan(counts);
 	}
 }
 
@@ -128,7 +128,7 @@ static int apply_event(struct counts *counts, const struct record *record)
 	return counts_add_split(counts, &key, sizeof(key), &like);
 }
 
-static int apply_charges(struct state *state, struct counts *counts, const struct record *record)
+static int apply_charges(struct counts *counts, const struct record *record)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
 	int error = 0;
@@ -137,11 +137,11 @@ static int apply_charges(struct state *state, struct counts *counts, const struc
 		return record_malformed(record);
 	/* The scan is not coming. The loss has been reported. */
 	if (counts->nr_deferred * size > MAX_DEFERRED_SIZE)
-		error = charge_deferred(state, counts);
-	return error ?: charge_each(state, counts, record->body, record->size / size);
+		error = charge_deferred(counts);
+	return error ?: charge_each(counts, record->body, record->size / size);
 }
 
-static int apply_reading(struct state *state, struct counts *counts, const struct record *record)
+static int apply_reading(struct counts *counts, const struct record *record)
 {
 	const struct record_count_reading *reading = record->body;
 	int error = 0;
@@ -149,14 +149,14 @@ static int apply_reading(struct state *state, struct counts *counts, const struc
 	if (record->size < sizeof(*reading) || (counts->public.last && reading->flags & READING_DELIVER))
 		return record_malformed(record);
 	if (reading->flags & READING_LAST)
-		error = charge_deferred(state, counts);
+		error = charge_deferred(counts);
 	clear_tombstones(counts, reading->time);
-	return error || !(reading->flags & READING_DELIVER) ? error : counts_report(state, counts, reading);
+	return error || !(reading->flags & READING_DELIVER) ? error : counts_report(counts, reading);
 }
 
-static int counts_apply(struct state *state, void *self, const struct record *record)
+static int apply(const struct record *record, void *context)
 {
-	const struct counts *counts = self;
+	struct counts *counts = context;
 	bool lacks_setup =
 		record->kind == RECORD_COUNT_EVENT ? !counts->counters : !is_set_up(counts);
 
@@ -165,43 +165,54 @@ static int counts_apply(struct state *state, void *self, const struct record *re
 			    "the counters' setup is missing: the run had no memory for it");
 	switch (record->kind) {
 	case RECORD_COUNT_SETUP:
-		return counts_set_up(self, record);
+		return counts_set_up(counts, record);
 	case RECORD_COUNT_EVENT:
-		return apply_event(self, record);
+		return apply_event(counts, record);
 	case RECORD_COUNT_CHARGES:
-		return apply_charges(state, self, record);
+		return apply_charges(counts, record);
 	case RECORD_COUNT_READING:
-		return apply_reading(state, self, record);
+		return apply_reading(counts, record);
 	default:
 		return 0;
 	}
 }
 
-static void counts_release(void *self)
+static void release(void *context)
 {
-	struct counts *counts = self;
+	struct counts *counts = context;
 
 	accounts_release(&counts->accounts);
 	hash_destroy(counts->tombstones, free_tombstone);
 	counts_release_setup(counts);
 	free((void *)counts->public.rows);
 	free(counts->deferred);
+	free(counts);
 }
 
-static const struct builtin counts_builtin = {
-	.family = RECORD_FAMILY_COUNT,
-	.size = sizeof(struct counts),
-	.mask = SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | SBMON_LOST | SBMON_READY |
-		SBMON_SCANNED | SBMON_UNTARGETED,
-	.body = counts_apply,
-	.before = counts_before,
-	.release = counts_release,
-};
-BUILTIN(counts_builtin);
+int counts_register(struct state *state)
+{
+	struct counts *counts = calloc(1, sizeof(*counts));
+	struct consumer consumer = {
+		.rank = RANK_STATE,
+		.mask = SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | SBMON_LOST | SBMON_READY |
+			EVENT_FLAGS,
+		.callback = on_event,
+		.context = counts,
+		.family = RECORD_FAMILY_COUNT,
+		.apply = apply,
+		.release = release,
+	};
+
+	if (!counts)
+		return fail_no_memory();
+	counts->state = state;
+	return dispatch_add(&state->dispatch, &consumer);
+}
 
 bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup)
 {
-	const struct counts *counts = state->builtins[RECORD_FAMILY_COUNT].self;
+	const struct consumer *owner = dispatch_owner(&state->dispatch, RECORD_FAMILY_COUNT);
+	const struct counts *counts = owner ? owner->context : NULL;
 
 	/* Without its path, it is too early to say no. */
 	if (!counts || !*cgroup->path)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The counter state: a built-in that adds the kernel's charges up into rows. */
+/* The counter state: a consumer that adds the kernel's charges up into rows. */
 #ifndef CORE_COUNT_COUNT_H
 #define CORE_COUNT_COUNT_H
 
@@ -25,6 +25,7 @@ struct tombstone {
 };
 
 struct counts {
+	struct state *state;
 	struct sbmon_counts public;
 	struct counter *counters; /* NULL until the setup */
 	uint32_t nr_announced, nr_pmu_events;
@@ -48,6 +49,8 @@ static inline size_t charge_size(uint32_t rows, uint32_t nr_pmu_events)
 	       COUNT_WORDS(nr_pmu_events) * sizeof(uint64_t);
 }
 
+int counts_register(struct state *state);
+
 /* Whether any row takes what a task outside the task target does in @cgroup. */
 bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup);
 
@@ -59,10 +62,10 @@ void counts_release_setup(struct counts *counts);
 /* charges.c */
 int counts_add_split(struct counts *counts, const void *key, size_t size,
 		     const struct sbmon_row *like);
-int counts_charge(struct state *state, struct counts *counts, const void *bytes);
+int counts_charge(struct counts *counts, const void *bytes);
 
 /* reading.c */
-int counts_report(struct state *state, struct counts *counts, const struct record_count_reading *reading);
+int counts_report(struct counts *counts, const struct record_count_reading *reading);
 
 static inline struct account *counts_find_path(const struct counts *counts, const char *path)
 {

@@ -46,7 +46,7 @@ static void set_durations(const struct counts *counts, const struct sbmon_row *r
 	}
 }
 
-static int list_rows(const struct state *state, struct counts *counts, uint64_t time)
+static int list_rows(struct counts *counts, uint64_t time)
 {
 	const struct sbmon_row **rows;
 
@@ -57,7 +57,7 @@ static int list_rows(const struct state *state, struct counts *counts, uint64_t 
 	counts->public.nr_rows = counts->accounts.nr_rows;
 	for (struct account *account = counts->accounts.by_key; account;
 	     account = account->hh.next) {
-		bool ended = has_ended(state, account, time);
+		bool ended = has_ended(counts->state, account, time);
 
 		for (size_t i = 0; i < account->nr_rows; i++) {
 			account->rows[i].ended = ended;
@@ -81,7 +81,7 @@ static void start_interval(struct counts *counts)
 	}
 }
 
-int counts_report(struct state *state, struct counts *counts, const struct record_count_reading *body)
+int counts_report(struct counts *counts, const struct record_count_reading *body)
 {
 	struct sbmon_counts *reading = &counts->public;
 	struct sbmon_event event = { .kind = SBMON_COUNTS, .counts = reading };
@@ -89,17 +89,17 @@ int counts_report(struct state *state, struct counts *counts, const struct recor
 	int error;
 
 	/* With no subscriber, a reading only forgets rows, and so it can wait for many. */
-	if (!(state->sink_mask & SBMON_COUNTS) && counts->accounts.nr_rows <= 2 * counts->rows_left)
+	if (!(counts->state->dispatch.subscribed & SBMON_COUNTS) && counts->accounts.nr_rows <= 2 * counts->rows_left)
 		return 0;
 	reading->interval_ns = elapsed > reading->elapsed_ns ? elapsed - reading->elapsed_ns : 0;
 	reading->elapsed_ns += reading->interval_ns;
 	reading->last = body->flags & READING_LAST;
 	reading->user_ns = body->user_ns;
 	reading->system_ns = body->system_ns;
-	error = list_rows(state, counts, body->time);
+	error = list_rows(counts, body->time);
 	if (error)
 		return error;
-	state_emit(state, &event);
+	state_emit(counts->state, &event);
 	start_interval(counts);
 	counts->rows_left = counts->accounts.nr_rows;
 	return 0;

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "profile/records.h"
 #include "replay.h"
 #include "util.h"
 
 /* Old versions of perf mark no rounds, and then this much counts as one. */
 #define MAX_ROUND_SIZE (128 << 20)
-/* Callbacks that want no more than these leave nothing to do but count. */
-#define NEEDS_NO_RECORDS (SBMON_FAILURE | SBMON_IDLE)
 
 static int apply(const struct perf_event_header *header, void *context)
 {
@@ -61,6 +59,22 @@ static int start(struct replay *replay, const struct record *first)
 	return 0;
 }
 
+/* A waker lies before its sample, and is applied with it. */
+static int apply_own(struct replay *replay, struct record *record)
+{
+	if (record->kind == RECORD_WAKER) {
+		if (record->size < sizeof(struct record_waker))
+			return record_malformed(record);
+		memcpy(replay->waker, record->header, record->header->size);
+		replay->has_waker = true;
+		return 0;
+	}
+	if (replay->has_waker && record->header->type == PERF_RECORD_SAMPLE)
+		record->waker = (const void *)replay->waker;
+	replay->has_waker = false;
+	return state_apply(replay->state, record);
+}
+
 static int visit(const struct perf_event_header *header, void *context)
 {
 	struct replay *replay = context;
@@ -77,32 +91,33 @@ static int visit(const struct perf_event_header *header, void *context)
 	if (error)
 		return error;
 	if (replay->state->evsels.own)
-		return state_apply(replay->state, &record);
+		return apply_own(replay, &record);
 	return hold(replay, &record);
 }
 
-void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats)
+void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats, bool only_counts)
 {
 	replay->state = state;
 	replay->reader.fd = fd;
 	replay->reader.description.evsels = &state->evsels;
 	replay->reader.description.clock = &state->clock;
 	replay->reader.stats = stats;
-	replay->reader.visit = state->sink_mask & ~NEEDS_NO_RECORDS ? visit : NULL;
+	replay->reader.visit = only_counts ? NULL : visit;
 	replay->reader.context = replay;
 }
 
 int replay_step(struct replay *replay)
 {
 	int result = reader_step(&replay->reader), error;
-	char cause[ERROR_SIZE];
+	struct error cause;
 
 	if (result > 0)
 		return result;
-	snprintf(cause, sizeof(cause), "%s", sbmon_error());
+	cause.code = 0;
+	error_keep(&cause, result);
 	error = order_release(&replay->order, UINT64_MAX, apply, replay);
 	if (result)
-		return fail(result, "%s", cause);
+		return error_raise(&cause);
 	if (error)
 		return fail(error, "damaged before offset %" PRIu64 ": %s", replay->reader.offset,
 			    sbmon_error());

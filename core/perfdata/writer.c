@@ -7,7 +7,6 @@
 #include <zstd.h>
 
 #include "create.h"
-#include "trailer.h"
 #include "util.h"
 #include "writer.h"
 
@@ -21,8 +20,7 @@ struct writer {
 	struct file_header header;
 	struct trailer trailer;
 	ZSTD_CCtx *zstd;
-	size_t round_size, used;
-	char buffer[DUMP_BUFFER_SIZE];
+	size_t round_size;
 };
 
 static int explain(struct writer *writer, int error)
@@ -59,13 +57,13 @@ static int write_records(struct writer *writer, const char *bytes, size_t size)
 	return error;
 }
 
-static int write_compressed(struct writer *writer)
+static int write_compressed(struct writer *writer, const char *bytes, size_t size)
 {
 	struct {
 		struct perf_event_header header;
 		char bytes[RECORD_MAX_SIZE - sizeof(struct perf_event_header)];
 	} record;
-	ZSTD_inBuffer input = { .src = writer->buffer, .size = writer->used };
+	ZSTD_inBuffer input = { .src = bytes, .size = size };
 	size_t left;
 	int error;
 
@@ -82,57 +80,70 @@ static int write_compressed(struct writer *writer)
 	return error;
 }
 
-int writer_flush(struct writer *writer)
+static int write_span(struct writer *writer, const void *bytes, size_t size)
 {
-	int error, header_error;
-
-	if (!writer->used)
+	if (!size)
 		return 0;
-	error = writer->zstd ? write_compressed(writer) :
-			       write_records(writer, writer->buffer, writer->used);
-	writer->used = 0;
-	header_error = update_header(writer);
-	return explain(writer, error ?: header_error);
+	writer->round_size += size;
+	return writer->zstd ? write_compressed(writer, bytes, size) :
+			      write_records(writer, bytes, size);
 }
 
-static int append(struct writer *writer, const struct perf_event_header *header)
+static int end_round_if_due(struct writer *writer)
 {
-	int error = header->size > sizeof(writer->buffer) - writer->used ? writer_flush(writer) : 0;
+	static const struct perf_event_header end = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(end) };
 
-	memcpy(writer->buffer + writer->used, header, header->size);
-	writer->used += header->size;
-	writer->round_size += header->size;
+	if (writer->round_size < ROUND_SIZE)
+		return 0;
+	writer->round_size = 0;
+	return write_span(writer, &end, sizeof(end));
+}
+
+static void keep_clock(struct writer *writer, const struct record_header *record)
+{
+	const struct record_clock *body = (const void *)(record + 1);
+
+	if (!writer->trailer.clock.version)
+		writer->trailer.clock =
+			(struct feature_clock){ .version = 1,
+						.clock = CLOCK_MONOTONIC,
+						.wall_ns = record->time + body->wall_offset_ns,
+						.clock_ns = record->time };
+}
+
+/* Takes out the records that belong to the file's features, and leaves the size of the rest. */
+static int divert_features(struct writer *writer, char *bytes, size_t *size)
+{
+	size_t kept = 0;
+	int error = 0;
+
+	for (size_t at = 0, length; !error && at < *size; at += length) {
+		const struct record_header *record = (const void *)(bytes + at);
+		uint32_t kind = record->header.type == PERF_RECORD_SBMON ? record->kind : 0;
+
+		length = record->header.size;
+		if (kind == RECORD_CLOCK)
+			keep_clock(writer, record);
+		if (kind == RECORD_FEATURE) {
+			if (writer->seekable)
+				error = trailer_add_piece(&writer->trailer, writer->path, record);
+			continue;
+		}
+		if (kept != at)
+			memmove(bytes + kept, record, length);
+		kept += length;
+	}
+	*size = kept;
 	return error;
 }
 
-int writer_add(struct writer *writer, const struct perf_event_header *header)
+int writer_add(struct writer *writer, void *records, size_t size)
 {
-	static const struct perf_event_header round_end = { PERF_RECORD_FINISHED_ROUND, 0,
-							    sizeof(round_end) };
-	const struct record_header *record = header->type == PERF_RECORD_SBMON ? (const void *)header : NULL;
+	int feature_error = divert_features(writer, records, &size);
+	int error = end_round_if_due(writer) ?: write_span(writer, records, size);
+	int header_error = update_header(writer);
 
-	if (record && record->kind == RECORD_FEATURE) {
-		if (!writer->seekable)
-			return 0;
-		return explain(writer, trailer_add_piece(&writer->trailer, writer->path, record));
-	}
-	/* Without it, a file whose disk filled at once would pass for one that is whole and empty.
-	 */
-	if (record && record->kind == RECORD_BEGIN)
-		return append(writer, header) ?: writer_flush(writer);
-	if (record && record->kind == RECORD_CLOCK && !writer->trailer.clock.version)
-		writer->trailer.clock = (struct feature_clock){
-			.version = 1,
-			.clock = CLOCK_MONOTONIC,
-			.wall_ns = record->time +
-				   ((const struct record_clock *)(record + 1))->wall_offset_ns,
-			.clock_ns = record->time,
-		};
-
-	if (writer->round_size < ROUND_SIZE)
-		return append(writer, header);
-	writer->round_size = 0;
-	return append(writer, &round_end) ?: append(writer, header);
+	return explain(writer, error ?: header_error ?: feature_error);
 }
 
 static long begin_record(FILE *to, uint32_t type)
@@ -261,7 +272,7 @@ int writer_open(struct writer **result, const char *path, const struct evsels *e
 
 int writer_close(struct writer *writer)
 {
-	int error = writer->failed ? 0 : writer_flush(writer);
+	int error = 0;
 
 	if (!writer->failed && writer->seekable) {
 		error = trailer_write(&writer->trailer, writer->fd, &writer->header);

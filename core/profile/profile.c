@@ -1,22 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads a profile, live or from a dump: what its samples mean, its times and its wakers. */
-#include <string.h>
-
-#include "records.h"
 #include "profile.h"
 #include "util.h"
 
-struct profile {
-	struct sbmon_waker waker;
-	bool has_waker; /* until the next sample has been seen */
-};
-
 enum sbmon_state sbmon_sample_state(const struct sbmon_sample *sample)
 {
-	const struct sbmon_perf_event *source = sample->source;
-
-	if (source->attr->config != PERF_COUNT_SW_BPF_OUTPUT ||
-	    strcmp(source->name, SBMON_OFFCPU_EVENT) != 0)
+	if (!sample->source->off_cpu)
 		return SBMON_RUNNING;
 	if (sample->address == SBMON_RUNNING || sample->address >= THREAD_STATES)
 		return SBMON_BLOCKED;
@@ -37,19 +26,21 @@ const char *frame_mark(uint64_t address)
 	}
 }
 
-const struct sbmon_waker *profile_waker(const struct state *state)
+const struct sbmon_waker *waker_decode(const struct record_waker *body, struct sbmon_waker *waker)
 {
-	const struct profile *profile = state->builtins[RECORD_FAMILY_PROFILE].self;
-
-	return profile && profile->has_waker ? &profile->waker : NULL;
+	*waker = (struct sbmon_waker){ body->cause, body->pid, body->tid, "" };
+	copy_comm(waker->comm, body->comm, sizeof(body->comm));
+	return body->cause <= SBMON_WOKEN_BY_NETWORK ? waker : NULL;
 }
 
-static int apply_times(struct state *state, const struct record *record)
+static int apply_times(const struct record *record, void *state)
 {
 	const struct record_times *body = record->body;
 	struct sbmon_times times;
 	struct sbmon_event event = { .kind = SBMON_TIMES, .times = &times };
 
+	if (record->kind != RECORD_TIMES)
+		return 0;
 	if (record->size < sizeof(*body) || body->end < body->start)
 		return record_malformed(record);
 	times = (struct sbmon_times){ .pid = record->pid,
@@ -66,43 +57,10 @@ static int apply_times(struct state *state, const struct record *record)
 	return 0;
 }
 
-static int apply_waker(struct profile *profile, const struct record *record)
+int profile_register(struct state *state)
 {
-	const struct record_waker *body = record->body;
-
-	if (record->size < sizeof(*body))
-		return record_malformed(record);
-	/* A cause from a later release leaves the waker unknown. */
-	profile->has_waker = body->cause <= SBMON_WOKEN_BY_NETWORK;
-	profile->waker = (struct sbmon_waker){ body->cause, body->pid, body->tid, "" };
-	copy_comm(profile->waker.comm, body->comm, sizeof(body->comm));
-	return 0;
+	return dispatch_add(&state->dispatch, &(struct consumer){ .rank = RANK_STATE,
+								  .context = state,
+								  .family = RECORD_FAMILY_PROFILE,
+								  .apply = apply_times });
 }
-
-static int profile_apply(struct state *state, void *self, const struct record *record)
-{
-	switch (record->kind) {
-	case RECORD_TIMES:
-		return apply_times(state, record);
-	case RECORD_WAKER:
-		return apply_waker(self, record);
-	default:
-		return 0;
-	}
-}
-
-static void forget_waker(struct state *state, void *self, const struct sbmon_event *event)
-{
-	struct profile *profile = self;
-
-	profile->has_waker = false;
-}
-
-static const struct builtin profile_builtin = {
-	.family = RECORD_FAMILY_PROFILE,
-	.size = sizeof(struct profile),
-	.mask = SBMON_SAMPLE | SBMON_UNTARGETED,
-	.body = profile_apply,
-	.after = forget_waker,
-};
-BUILTIN(profile_builtin);

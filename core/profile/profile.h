@@ -4,6 +4,7 @@
 
 #include <sbmon/profile.h>
 
+#include "records.h"
 #include "state.h"
 
 /* The marks lie side by side, from SBMON_FRAME_CUT on. */
@@ -12,7 +13,10 @@
 /* Such as "[cut]" if @address is one of the marks; otherwise NULL. */
 const char *frame_mark(uint64_t address);
 
-/* Who ended the wait of the sample in hand; NULL if unknown. */
-const struct sbmon_waker *profile_waker(const struct state *state);
+/* Returns @waker, or NULL if its cause is from a later release. */
+const struct sbmon_waker *waker_decode(const struct record_waker *body, struct sbmon_waker *waker);
+
+/* Adds the consumer that turns RECORD_TIMES into SBMON_TIMES. */
+int profile_register(struct state *state);
 
 #endif

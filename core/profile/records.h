@@ -20,7 +20,7 @@ struct record_times {
 	__u32 reserved;
 };
 
-/* Comes just before the sample of the wait. */
+/* Part of the sample that follows it: perf would not read a sample with more fields. */
 struct record_waker {
 	__u32 cause; /* enum sbmon_wake_cause */
 	__s32 pid, tid;

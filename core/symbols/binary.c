@@ -11,7 +11,6 @@
 
 #include "binary.h"
 #include "debug_file.h"
-#include "lines.h"
 #include "util.h"
 
 static struct binary *binary_new(struct binaries *binaries, const void *key, size_t key_size)
@@ -49,37 +48,12 @@ struct binary *binaries_get(struct binaries *binaries, const struct record_binar
 	return binary ?: binary_new(binaries, whole, size);
 }
 
-struct contents *binaries_contents(struct binaries *binaries, struct binary *binary)
+struct binary *binaries_kernel(struct binaries *binaries)
 {
-	struct contents wanted = { .key.fileless = binary }, *contents;
-	struct elf_file file = {};
-	unsigned int hash;
+	const struct record_binary key = { .kind = BINARY_KERNEL };
 
-	if (binary->contents)
-		return binary->contents;
-	if (!binary_open(binary, &binary->owner, &file)) {
-		wanted.key.device = file.status.st_dev;
-		wanted.key.inode = file.status.st_ino;
-		wanted.key.changed_ns = file_time_ns(&file.status.st_ctim);
-		wanted.key.fileless = NULL;
-		elf_file_close(&file);
-	}
-	hash = hash_number(wanted.key.inode ^ (uintptr_t)wanted.key.fileless);
-	HASH_FIND_BYHASHVALUE(hh, binaries->by_file, &wanted.key, sizeof(wanted.key), hash,
-			      binary->contents);
-	if (binary->contents)
-		return binary->contents;
-
-	contents = malloc(sizeof(*contents));
-	if (!contents)
-		return NULL;
-	*contents = wanted;
-	HASH_ADD_BYHASHVALUE(hh, binaries->by_file, key, sizeof(contents->key), hash, contents);
-	if (hash_added(contents))
-		binary->contents = contents;
-	else
-		free(contents);
-	return binary->contents;
+	binaries->kernel = binaries->kernel ?: binaries_get(binaries, &key, "[kernel]");
+	return binaries->kernel;
 }
 
 int binaries_add_debug_dir(struct binaries *binaries, const char *directory)
@@ -104,16 +78,8 @@ static void binary_free(struct binary *binary)
 	free(binary);
 }
 
-static void contents_free(struct contents *contents)
-{
-	table_release(&contents->table);
-	lines_free(contents->lines);
-	free(contents);
-}
-
 void binaries_release(struct binaries *binaries)
 {
-	hash_destroy(binaries->by_file, contents_free);
 	hash_destroy(binaries->by_key, binary_free);
 	for (size_t i = 0; i < binaries->search.nr_debug_dirs; i++)
 		free(binaries->search.debug_dirs[i]);
@@ -202,11 +168,4 @@ int binary_open(const struct binary *binary, const struct mapping_owner *owner, 
 	if (binary->search->proc_fd >= 0 && !open_through(binary, owner, file))
 		return 0;
 	return copy_open(binary, "elf", file);
-}
-
-int mapping_open(const struct mapping *mapping, int32_t pid, struct elf_file *file)
-{
-	struct mapping_owner owner = { pid, mapping->start, mapping->end };
-
-	return binary_open(mapping->binary, &owner, file);
 }

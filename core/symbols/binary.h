@@ -14,20 +14,7 @@
 
 #define JIT_MAP_FORMAT "/tmp/perf-%d.map"
 
-struct lines;
-
-/* Where files are looked for. It is fixed before the first record. */
-struct search {
-	char **debug_dirs;
-	size_t nr_debug_dirs, debug_dirs_capacity;
-	int proc_fd; /* -1 unless the run is live */
-};
-
-/* Where a process has the binary mapped, which is a way to its file. */
-struct mapping_owner {
-	int32_t pid;
-	uint64_t start, end;
-};
+struct contents;
 
 /* The kernel of a dump, and where it was loaded. */
 struct kernel_image {
@@ -36,17 +23,19 @@ struct kernel_image {
 	uint64_t anchor_address;
 };
 
-/* What has been read of a binary. Those that lead to one file share it, however many they are. */
-struct contents {
-	struct {
-		uint64_t device, inode, changed_ns;
-		const struct binary *fileless; /* in their place */
-	} key;
-	struct table table;
-	struct lines *lines;
-	bool has_table, has_lines;
-	bool unavailable;
-	UT_hash_handle hh;
+/* Where files are looked for. In a live run, workers read its first four fields. */
+struct search {
+	char **debug_dirs;
+	size_t nr_debug_dirs, debug_dirs_capacity;
+	int proc_fd; /* -1 unless the run is live */
+	bool foreign; /* the file is perf's */
+	struct kernel_image kernel;
+};
+
+/* Where a process has the binary mapped, which is a way to its file. */
+struct mapping_owner {
+	int32_t pid;
+	uint64_t start, end;
 };
 
 struct binary {
@@ -63,10 +52,10 @@ struct binary {
 
 	/* The rest is for the sideband thread. */
 	struct mapping_owner owner; /* of its first frame */
-	bool has_mapping, in_use;
+	bool has_mapping;
 	struct table saved;
 	bool has_saved;
-	struct contents *contents; /* NULL until a name is needed that the dump lacks */
+	struct contents *contents; /* NULL until something has been read */
 	UT_hash_handle hh;
 	struct record_binary key; /* the path follows */
 };
@@ -74,14 +63,15 @@ struct binary {
 struct binaries {
 	struct binary *by_key;
 	struct contents *by_file;
+	size_t cfi_size; /* of all contents */
+	struct binary *kernel;
 	struct search search;
 };
 
 /* Finds or adds it. NULL if out of memory. */
 struct binary *binaries_get(struct binaries *binaries, const struct record_binary *key,
 			    const char *path);
-/* NULL if out of memory. */
-struct contents *binaries_contents(struct binaries *binaries, struct binary *binary);
+struct binary *binaries_kernel(struct binaries *binaries);
 
 int binaries_add_debug_dir(struct binaries *binaries, const char *directory);
 void binaries_release(struct binaries *binaries);
@@ -92,6 +82,5 @@ void binaries_release(struct binaries *binaries);
  */
 int binary_open(const struct binary *binary, const struct mapping_owner *owner, struct elf_file *file);
 int binary_open_by_path(const struct binary *binary, struct elf_file *file);
-int mapping_open(const struct mapping *mapping, int32_t pid, struct elf_file *file);
 
 #endif

@@ -217,6 +217,21 @@ int elf_file_open_vdso(struct elf_file *file)
 		image ? image->e_shoff + (size_t)image->e_shnum * image->e_shentsize : 0);
 }
 
+int elf_file_dup(struct elf_file *file, const struct elf_file *other)
+{
+	size_t size = 0;
+	int error;
+
+	if (other->fd < 0) {
+		void *image = elf_rawfile(other->elf, &size);
+
+		return elf_file_open_image(file, image, size);
+	}
+	error = elf_file_adopt(file, fcntl(other->fd, F_DUPFD_CLOEXEC, 0));
+	file->status = other->status;
+	return error;
+}
+
 bool elf_file_is_intact(const struct elf_file *file)
 {
 	struct stat now;

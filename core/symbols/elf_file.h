@@ -41,6 +41,8 @@ int elf_file_open(struct elf_file *file, int directory, const char *path);
 int elf_file_adopt(struct elf_file *file, int fd); /* closes @fd on failure */
 int elf_file_open_image(struct elf_file *file, void *image, size_t size);
 int elf_file_open_vdso(struct elf_file *file); /* this process's */
+/* Another reader of the same file, which has read none of its sections yet. */
+int elf_file_dup(struct elf_file *file, const struct elf_file *other);
 
 /* Whether the file is as it was when opened. Ask after reading, and before believing it. */
 bool elf_file_is_intact(const struct elf_file *file);

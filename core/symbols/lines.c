@@ -135,22 +135,22 @@ static int index_units(void *context)
 	return 0;
 }
 
-static bool load(struct lines *lines, const struct binary *binary)
+static bool load(struct lines *lines, const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file)
 {
 	struct elf_file *debug = &lines->program;
 
-	if (binary_open(binary, &binary->owner, &lines->program))
+	if (elf_file_dup(&lines->program, file))
 		return false;
 	if (!elf_find_section(debug->elf, ".debug_info")) {
 		debug = &lines->debug;
-		if (debug_file_open(binary, &binary->owner, &lines->program, debug))
+		if (debug_file_open(binary, owner, &lines->program, debug))
 			return false;
 	}
 	lines->dwarf = dwarf_of(debug);
 	return lines->dwarf && attach_shared(lines, binary->search, debug);
 }
 
-int lines_open(const struct binary *binary, struct lines **opened)
+int lines_open(const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file, struct lines **opened)
 {
 	struct lines *lines = malloc(sizeof(*lines));
 	int error;
@@ -159,7 +159,7 @@ int lines_open(const struct binary *binary, struct lines **opened)
 	if (!lines)
 		return fail_no_memory();
 	*lines = (struct lines){ .program.fd = -1, .debug.fd = -1, .shared.fd = -1 };
-	error = load(lines, binary) ? debug_info_read(index_units, lines) : -ENOENT;
+	error = load(lines, binary, owner, file) ? debug_info_read(index_units, lines) : -ENOENT;
 	if (error) {
 		lines_free(lines);
 		return error == -ENOENT ? 0 : error;

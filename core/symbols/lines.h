@@ -7,6 +7,8 @@
 
 #define MAX_INLINED 64
 
+struct lines;
+
 /* The strings may be NULL, and last as long as the struct lines. */
 struct source_line {
 	const char *function; /* mangled; NULL for the one that is not inlined */
@@ -15,7 +17,7 @@ struct source_line {
 };
 
 /* *@opened is NULL without debug information that can be used. Only -ENOMEM is a failure. */
-int lines_open(const struct binary *binary, struct lines **opened);
+int lines_open(const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file, struct lines **opened);
 void lines_free(struct lines *lines);
 
 /* Fills in the function at @offset and then those inlined into it. How many, or -ENOMEM. */

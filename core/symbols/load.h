@@ -9,7 +9,7 @@
 #include "binary.h"
 
 int load_elf_symbols(struct table *table, const struct binary *binary,
-		     const struct mapping_owner *owner);
+		     const struct mapping_owner *owner, const struct elf_file *file);
 
 /* A NULL @image stands for the running kernel. */
 int load_kernel_symbols(struct table *table, const struct search *search,

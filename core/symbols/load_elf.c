@@ -121,24 +121,19 @@ static int read_debug_file(struct table *table, const struct binary *binary,
 }
 
 int load_elf_symbols(struct table *table, const struct binary *binary,
-		     const struct mapping_owner *owner)
+		     const struct mapping_owner *owner, const struct elf_file *file)
 {
-	struct elf_file file;
-	int error = binary_open(binary, owner, &file);
+	int error = read_symbols(table, file->elf, file->elf, SHT_SYMTAB);
 
-	if (error)
-		return error;
-	error = read_symbols(table, file.elf, file.elf, SHT_SYMTAB);
 	if (error == -ENOENT)
-		error = read_debug_file(table, binary, owner, &file);
+		error = read_debug_file(table, binary, owner, file);
 	if (error == -ENOENT)
-		error = read_symbols(table, file.elf, file.elf, SHT_DYNSYM);
+		error = read_symbols(table, file->elf, file->elf, SHT_DYNSYM);
 	if (!error || error == -ENOENT)
-		error = read_mini_debug(table, file.elf);
+		error = read_mini_debug(table, file->elf);
 
-	if (!elf_file_is_intact(&file))
+	if (!elf_file_is_intact(file))
 		error = -ESTALE;
-	elf_file_close(&file);
 	if (error)
 		table_release(table);
 	return error == -ENOENT ? 0 : error;

@@ -1,64 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "contents.h"
 #include "demangle.h"
 #include "lines.h"
-#include "load.h"
 #include "naming.h"
 #include "profile/profile.h"
 #include "symbols.h"
 #include "util.h"
-
-/* perf leaves a JIT's names in /tmp, where anyone can write. */
-static int load_left_map(struct table *table, const char *path)
-{
-	struct stat status;
-	int fd = open_regular(AT_FDCWD, path, O_NOFOLLOW, &status), error = -EPERM;
-
-	if (fd < 0)
-		return fd;
-	if (!status.st_uid || status.st_uid == geteuid())
-		error = load_jit_symbols(table, fd);
-	close(fd);
-	return error;
-}
-
-static int load(const struct symbols *symbols, const struct binary *binary, struct table *table)
-{
-	const struct search *search = binary->search;
-
-	switch (binary->key.kind) {
-	case BINARY_KERNEL:
-		return load_kernel_symbols(table, search,
-					   search->proc_fd < 0 ? &symbols->image : NULL);
-	case BINARY_JIT:
-		if (binary->pinned_fd >= 0)
-			return load_jit_symbols(table, binary->pinned_fd);
-		return symbols->foreign ? load_left_map(table, binary->path) : -ENOENT;
-	default:
-		return load_elf_symbols(table, binary, &binary->owner);
-	}
-}
-
-/* NULL if out of memory. */
-static struct table *loaded_table(struct symbols *symbols, struct binary *binary)
-{
-	struct contents *contents = binaries_contents(&symbols->binaries, binary);
-
-	if (contents && !contents->has_table) {
-		int error = load(symbols, binary, &contents->table);
-
-		if (error == -ENOMEM)
-			return NULL;
-		contents->has_table = true;
-		contents->unavailable = error;
-	}
-	return contents ? &contents->table : NULL;
-}
 
 /* *@name is NULL if there is none. Only a lack of memory is a failure. */
 static int find_name(struct symbols *symbols, const struct place *place, const char **name)
@@ -73,9 +24,9 @@ static int find_name(struct symbols *symbols, const struct place *place, const c
 	}
 	symbol = table_find(table, place->offset, place->returns);
 	if (!symbol) {
-		table = loaded_table(symbols, binary);
-		if (!table)
-			return fail_no_memory();
+		if (contents_load(&symbols->binaries, binary, PART_SYMBOLS))
+			return -ENOMEM;
+		table = &binary->contents->table;
 		symbol = table_find(table, place->offset, place->returns);
 	}
 	*name = symbol ? table_name(table, symbol) : NULL;
@@ -110,17 +61,15 @@ static int describe(struct symbols *symbols, const struct place *place, struct s
 static int find_lines(struct symbols *symbols, const struct place *place,
 		      struct source_line found[MAX_INLINED])
 {
-	struct contents *contents;
+	struct binary *binary = place->binary;
 
-	if (!place->binary || place->kernel)
+	if (!binary || place->kernel)
 		return 0;
-	contents = binaries_contents(&symbols->binaries, place->binary);
-	if (!contents || (!contents->has_lines && lines_open(place->binary, &contents->lines)))
-		return fail_no_memory();
-	contents->has_lines = true;
-	if (!contents->lines)
+	if (contents_load(&symbols->binaries, binary, PART_LINES))
+		return -ENOMEM;
+	if (!binary->contents->lines)
 		return 0;
-	return lines_find(contents->lines, place->offset - place->returns, found);
+	return lines_find(binary->contents->lines, place->offset - place->returns, found);
 }
 
 /* The first borrows its function's name, and those that are inlined own theirs. */

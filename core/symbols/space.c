@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A treap whose nodes are counted and shared. A change copies the shared nodes on its path. */
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -13,20 +12,20 @@ struct space {
 	struct mapping mapping;
 	struct space *left, *right;
 	uint32_t priority;
-	atomic_uint references;
+	uint32_t references;
 };
 
 struct space *space_hold(struct space *space)
 {
 	if (space)
-		atomic_fetch_add(&space->references, 1);
+		space->references++;
 	return space;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic */
 void space_drop(struct space *space)
 {
-	if (!space || atomic_fetch_sub(&space->references, 1) > 1)
+	if (!space || --space->references)
 		return;
 	space_drop(space->left);
 	space_drop(space->right);
@@ -41,11 +40,11 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic */
-void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping))
+void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping, void *context), void *context)
 {
 	for (; space; space = space->right) {
-		space_visit(space->left, visit);
-		visit(&space->mapping);
+		space_visit(space->left, visit, context);
+		visit(&space->mapping, context);
 	}
 }
 
@@ -70,7 +69,7 @@ static struct space *own(struct space *node, bool *failed)
 {
 	struct space *copy;
 
-	if (!node || atomic_load(&node->references) == 1)
+	if (!node || node->references == 1)
 		return node;
 	copy = node_new(&node->mapping, failed);
 	if (copy) {

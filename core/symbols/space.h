@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * An address space: mappings that do not overlap. NULL is the empty one. A
- * change never shows through another reference, so a fork or a snapshot is
- * just space_hold(), and any thread may read and drop what it holds.
+ * change never shows through another reference, so a fork is just space_hold().
  */
 #ifndef CORE_SYMBOLS_SPACE_H
 #define CORE_SYMBOLS_SPACE_H
@@ -24,7 +23,7 @@ void space_drop(struct space *space);
 /* NULL if nothing is mapped there. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
-void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping));
+void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping, void *context), void *context);
 
 /*
  * Lays @mapping over what was there; without a binary it leaves a hole. After

@@ -30,24 +30,12 @@ struct space *symbols_space(const struct symbols *symbols, int32_t pid)
 	return process ? process->space : NULL;
 }
 
+/* An exit during the first scan has no event, so only the table of tasks tells of it. */
 bool symbols_lives(const struct symbols *symbols, int32_t pid)
 {
 	const struct address_space *process = find(symbols, pid);
 
-	return process && !process->prev;
-}
-
-static void mark_in_use(const struct mapping *mapping)
-{
-	mapping->binary->in_use = true;
-}
-
-/* An exit during the first scan has no event, so only the table of tasks tells of it. */
-void symbols_mark_in_use(const struct symbols *symbols, const struct state *state)
-{
-	for (const struct address_space *each = symbols->by_pid; each; each = each->hh.next)
-		if (!each->prev && tasks_find(&state->tasks, each->pid))
-			space_visit(each->space, mark_in_use);
+	return process && !process->prev && tasks_find(&symbols->state->tasks, pid);
 }
 
 static void address_space_free(struct address_space *process)
@@ -123,7 +111,7 @@ void spaces_end(struct symbols *symbols, int32_t pid)
 	struct address_space *process = find(symbols, pid);
 
 	/* perf writes its off-CPU samples after all else. */
-	if (!process || process->prev || symbols->foreign)
+	if (!process || process->prev || symbols->binaries.search.foreign)
 		return;
 	DL_APPEND(symbols->ended, process);
 	if (++symbols->nr_ended > MAX_ENDED)

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "naming.h"
+#include "contents.h"
 #include "profile/profile.h"
 #include "symbols.h"
+#include "unwind/unwind.h"
 #include "util.h"
 
 #define RECENT_SIZE 16384
@@ -81,7 +82,7 @@ static int look_up(struct symbols *symbols, const struct address_space *where, u
 			place.binary->owner =
 				(struct mapping_owner){ where->pid, mapping->start, mapping->end };
 	} else if (place.kernel) {
-		place.binary = symbols_kernel(symbols);
+		place.binary = binaries_kernel(&symbols->binaries);
 		if (!place.binary)
 			return fail_no_memory();
 	}
@@ -143,9 +144,15 @@ static int push_unwound(struct symbols *symbols, const struct address_space *pro
 				      .stack = sample->user_stack,
 				      .stack_size = sample->user_stack_size };
 	struct unwind_result result;
+	const struct mapping *unread;
 	int error = 0;
 
-	unwind(&symbols->stacks.unwinder, &input, &result);
+	/* A stack that needs more CFI than may be kept pushes out its own, and is cut. */
+	for (size_t depth = 0; (unread = unwind(&input, &result)) && result.count > depth;) {
+		depth = result.count;
+		if (contents_load(&symbols->binaries, unread->binary, PART_CFI))
+			break;
+	}
 	for (size_t i = 0; !error && i < result.count; i++)
 		error = push(symbols, process, result.frames[i], i);
 	return error || result.whole ? error : push(symbols, &nowhere, SBMON_FRAME_CUT, false);
@@ -156,7 +163,7 @@ int stacks_resolve(struct symbols *symbols, const struct sbmon_event *event)
 	const struct address_space *process =
 		symbols_address_space(symbols, event->task->pid) ?: &nowhere;
 	const struct sbmon_sample *sample = event->sample;
-	bool unwinds = symbols->foreign && sample->user_regs && sample->user_stack;
+	bool unwinds = symbols->binaries.search.foreign && sample->user_regs && sample->user_stack;
 	struct stacks *stacks = &symbols->stacks;
 	int error;
 
@@ -210,17 +217,10 @@ int stacks_intern(struct stacks *stacks, const struct sbmon_stack **stack)
 	return 0;
 }
 
-static void frame_free(struct frame *frame)
-{
-	frame_forget_names(frame);
-	free(frame);
-}
-
 void stacks_release(struct stacks *stacks)
 {
-	hash_destroy(stacks->by_place, frame_free);
+	hash_destroy(stacks->by_place, free);
 	hash_destroy(stacks->by_frames, free);
-	unwinder_release(&stacks->unwinder);
 	free(stacks->frames);
 	free(stacks->recent);
 	free(stacks->ids);

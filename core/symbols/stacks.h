@@ -6,7 +6,6 @@
 #include <sbmon/symbols.h>
 
 #include "hash.h"
-#include "unwind/unwind.h"
 
 struct symbols;
 struct stack;
@@ -32,7 +31,6 @@ struct stacks {
 	size_t nr_frames, frames_capacity;
 	struct stack *by_frames;
 	struct recent *recent;
-	struct unwinder unwinder;
 	/* The frames of the sample in hand. */
 	uint32_t *ids;
 	size_t depth, ids_capacity;

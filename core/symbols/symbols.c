@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "contents.h"
+#include "naming.h"
 #include "spaces.h"
 #include "util.h"
 
@@ -22,11 +24,6 @@ struct listed_id {
 	char path[];
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 /* Most of perf's files have one table of build ids, and none in their mappings. */
 static int list_build_id(struct symbols *symbols, const struct record *record)
 {
@@ -34,7 +31,7 @@ static int list_build_id(struct symbols *symbols, const struct record *record)
 	const struct body_build_id *body = record->body;
 	struct listed_id *listed;
 
-	if (!path || !symbols->foreign)
+	if (!path || !symbols->binaries.search.foreign)
 		return 0;
 	HASH_FIND_STR(symbols->listed_ids, path, listed);
 	if (listed) {
@@ -71,7 +68,7 @@ static struct build_id build_id_of(const struct symbols *symbols, const struct s
 /* The name goes on with the symbol whose address the offset is. */
 static void map_kernel(struct symbols *symbols, const struct sbmon_mmap *mmap)
 {
-	struct kernel_image *image = &symbols->image;
+	struct kernel_image *image = &symbols->binaries.search.kernel;
 
 	if (!starts_with(mmap->path, KERNEL_PATH))
 		return;
@@ -173,7 +170,7 @@ static int map_ksymbol(struct symbols *symbols, const struct record *record)
 }
 
 /* Records are used where they can be, as the first scan holds back the events of tasks. */
-static int follow_record(struct state *state, struct symbols *symbols,
+static int follow_record(struct symbols *symbols,
 			 const struct sbmon_event *event)
 {
 	const struct perf_event_header *header = event->record;
@@ -182,7 +179,7 @@ static int follow_record(struct state *state, struct symbols *symbols,
 	const struct body_comm *comm = (const void *)(header + 1);
 	struct record record;
 
-	if (header->type == PERF_RECORD_SAMPLE || record_decode(&state->evsels, header, &record))
+	if (header->type == PERF_RECORD_SAMPLE || record_decode(&symbols->state->evsels, header, &record))
 		return 0;
 	switch (header->type) {
 	case PERF_RECORD_FORK:
@@ -207,18 +204,16 @@ static int follow_record(struct state *state, struct symbols *symbols,
 	}
 }
 
-static int symbols_before(struct state *state, void *self, const struct sbmon_event *event)
+static int on_event(const struct sbmon_event *event, void *context)
 {
-	struct symbols *symbols = self;
+	struct symbols *symbols = context;
 
-	if (!symbols->enabled)
-		return 0;
 	switch (event->kind) {
 	case SBMON_BEGIN:
-		symbols->foreign = event->begin->foreign;
+		symbols->binaries.search.foreign = event->begin->foreign;
 		return 0;
 	case SBMON_RECORD:
-		return follow_record(state, symbols, event);
+		return follow_record(symbols, event);
 	case SBMON_MMAP:
 		return map(symbols, event);
 	default:
@@ -262,56 +257,52 @@ static int apply_symbols(struct symbols *symbols, const struct record *record)
 	return add_saved(binary, record, sizeof(struct record_binary) + ALIGN8(strlen(path) + 1));
 }
 
-static int symbols_apply(struct state *state, void *self, const struct record *record)
+static int apply(const struct record *record, void *context)
 {
-	struct symbols *symbols = self;
+	struct symbols *symbols = context;
 
 	if (record->kind == RECORD_CHANGED && record->size < sizeof(symbols->changed))
 		return record_malformed(record);
 	if (record->kind == RECORD_CHANGED)
 		memcpy(&symbols->changed, record->body, sizeof(symbols->changed));
-	if (record->kind == RECORD_SYMBOLS && symbols->enabled)
+	if (record->kind == RECORD_SYMBOLS)
 		return apply_symbols(symbols, record);
 	return 0;
 }
 
-static void symbols_release(void *self)
+static void release(void *context)
 {
-	struct symbols *symbols = self;
+	struct symbols *symbols = context;
 
+	for (size_t id = 0; id < symbols->stacks.nr_frames; id++)
+		frame_forget_names(symbols->stacks.frames[id]);
 	stacks_release(&symbols->stacks);
 	spaces_release(symbols);
+	contents_release_all(&symbols->binaries);
 	binaries_release(&symbols->binaries);
 	hash_destroy(symbols->listed_ids, free);
+	free(symbols);
 }
 
-static const struct builtin symbols_builtin = {
-	.family = RECORD_FAMILY_SYMBOLS,
-	.size = sizeof(struct symbols),
-	.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_MMAP | SBMON_EXIT | SBMON_SCANNED |
-		SBMON_UNTARGETED,
-	.body = symbols_apply,
-	.before = symbols_before,
-	.release = symbols_release,
-};
-BUILTIN(symbols_builtin);
-
-struct symbols *symbols_enable(struct state *state)
+struct symbols *symbols_register(struct state *state)
 {
-	struct symbols *symbols = state_enable(state, &symbols_builtin);
+	struct consumer consumer = {
+		.rank = RANK_STATE,
+		.mask = SBMON_BEGIN | SBMON_RECORD | SBMON_MMAP | SBMON_EXIT | EVENT_FLAGS,
+		.callback = on_event,
+		.family = RECORD_FAMILY_SYMBOLS,
+		.apply = apply,
+		.release = release,
+	};
+	struct symbols *symbols = symbols_of(state);
 
-	if (symbols && !symbols->enabled) {
-		symbols->enabled = true;
-		symbols->binaries.search.proc_fd = -1;
-		symbols->ksymbols.version = ++symbols->last_version;
-	}
-	return symbols;
-}
-
-struct binary *symbols_kernel(struct symbols *symbols)
-{
-	const struct record_binary key = { .kind = BINARY_KERNEL };
-
-	symbols->kernel = symbols->kernel ?: binaries_get(&symbols->binaries, &key, "[kernel]");
-	return symbols->kernel;
+	if (symbols)
+		return symbols;
+	consumer.context = symbols = calloc(1, sizeof(*symbols));
+	if (!symbols)
+		return NULL;
+	symbols->state = state;
+	symbols->binaries.search.proc_fd = -1;
+	symbols->ksymbols.version = ++symbols->last_version;
+	return dispatch_add(&state->dispatch, &consumer) ? NULL : symbols;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The built-in that knows what each process, and the kernel, has mapped where. */
+/* The consumer that knows what each process, and the kernel, has mapped where. */
 #ifndef CORE_SYMBOLS_SYMBOLS_H
 #define CORE_SYMBOLS_SYMBOLS_H
 
@@ -21,6 +21,7 @@ struct address_space {
 struct listed_id;
 
 struct symbols {
+	struct state *state;
 	struct binaries binaries;
 	struct stacks stacks;
 
@@ -29,11 +30,7 @@ struct symbols {
 	uint64_t last_version;
 
 	struct address_space ksymbols; /* the code that the kernel made while running */
-	struct kernel_image image;
-	struct binary *kernel; /* NULL until symbols_kernel() */
 
-	bool enabled; /* a record alone brings it to life, too late and for nobody */
-	bool foreign;
 	bool tracked;	     /* the caller will name frames, and may need their files for lines */
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
 	struct record_changed changed;  /* the latest */
@@ -41,25 +38,20 @@ struct symbols {
 	int64_t dump_wall_ns;	      /* when the file was last written; 0 if unknown */
 };
 
-/* Before the first record. NULL if out of memory. */
-struct symbols *symbols_enable(struct state *state);
+/* Before the first record; twice is once. NULL if out of memory. */
+struct symbols *symbols_register(struct state *state);
 
-/* NULL unless it was enabled. */
+/* NULL unless it was registered. */
 static inline struct symbols *symbols_of(const struct state *state)
 {
-	struct symbols *symbols = state->builtins[RECORD_FAMILY_SYMBOLS].self;
+	const struct consumer *owner = dispatch_owner(&state->dispatch, RECORD_FAMILY_SYMBOLS);
 
-	return symbols && symbols->enabled ? symbols : NULL;
+	return owner ? owner->context : NULL;
 }
 
 /* As of the record in hand. That of a process that ended stays for a while. */
 const struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid);
 struct space *symbols_space(const struct symbols *symbols, int32_t pid);
 bool symbols_lives(const struct symbols *symbols, int32_t pid);
-/* Sets in_use in each binary that a living process has mapped, and clears it in none. */
-void symbols_mark_in_use(const struct symbols *symbols, const struct state *state);
-
-/* NULL if out of memory. */
-struct binary *symbols_kernel(struct symbols *symbols);
 
 #endif

@@ -13,9 +13,8 @@
 struct symbol {
 	uint64_t start;
 	uint32_t size;
-	uint32_t rank : 30;	 /* where symbols overlap, the highest wins */
+	uint32_t rank : 31;	 /* where symbols overlap, the highest wins */
 	uint32_t open_ended : 1; /* it ends where the next one starts, if that is sooner */
-	uint32_t saved : 1;	 /* the dump has it */
 	uint32_t name;		 /* in the table's names */
 	uint32_t reach; /* from the start to the furthest end of this and all earlier symbols */
 };

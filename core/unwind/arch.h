@@ -12,6 +12,9 @@
 #define ARCH_FP 6
 #define ARCH_SP 7
 #define ARCH_PC 16
+/* How many bytes a call pushes. The register points to the return address then, or else holds it. */
+#define ARCH_CALL_PUSHES 8
+#define ARCH_RETURN_IN ARCH_SP
 /* Whether a system call has just returned 0: it leaves its return address in rcx. */
 #define ARCH_GOT_ZERO(registers) (!(registers)[0] && (registers)[2] == (registers)[ARCH_PC])
 
@@ -44,6 +47,8 @@
 #define ARCH_FP 0
 #define ARCH_SP 0
 #define ARCH_PC 0
+#define ARCH_CALL_PUSHES 0
+#define ARCH_RETURN_IN 0
 #define ARCH_GOT_ZERO(registers) 0
 #define ARCH_PERF_TO_DWARF \
 	{                  \

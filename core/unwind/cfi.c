@@ -4,6 +4,7 @@
 
 #include "cfi.h"
 #include "symbols/debug_info.h"
+#include "util.h"
 
 #define MAX_TABLES_SIZE (256 << 20)
 
@@ -58,39 +59,33 @@ static int read_tables(void *context)
 	return 0;
 }
 
-static void close_file(struct cfi *cfi)
-{
-	if (!cfi->file.elf)
-		return;
-	dwarf_cfi_end(cfi->eh_frame);
-	dwarf_end(cfi->dwarf);
-	elf_file_close(&cfi->file);
-}
-
-struct cfi *cfi_load(const struct mapping *mapping, int32_t pid)
+int cfi_load(const struct elf_file *file, struct cfi **loaded)
 {
 	struct cfi *cfi = calloc(1, sizeof(*cfi));
 	GElf_Ehdr header;
 
+	*loaded = NULL;
 	if (!cfi)
-		return NULL;
-	cfi->binary = (uintptr_t)mapping->binary;
-	if (mapping_open(mapping, pid, &cfi->file)) {
-		cfi->file.elf = NULL;
-		return cfi;
+		return fail_no_memory();
+	if (elf_file_dup(&cfi->file, file) || !gelf_getehdr(cfi->file.elf, &header) ||
+	    header.e_machine != ARCH_MACHINE || debug_info_read(read_tables, cfi) ||
+	    !elf_file_is_intact(&cfi->file)) {
+		cfi_free(cfi);
+		return 0;
 	}
-	if (gelf_getehdr(cfi->file.elf, &header) && header.e_machine == ARCH_MACHINE &&
-	    !debug_info_read(read_tables, cfi) && elf_file_is_intact(&cfi->file))
-		elf_file_detach(&cfi->file);
-	else
-		close_file(cfi);
-	return cfi;
+	elf_file_detach(&cfi->file);
+	*loaded = cfi;
+	return 0;
 }
 
 void cfi_free(struct cfi *cfi)
 {
+	if (!cfi)
+		return;
 	hash_destroy(cfi->steps, free);
-	close_file(cfi);
+	dwarf_cfi_end(cfi->eh_frame);
+	dwarf_end(cfi->dwarf);
+	elf_file_close(&cfi->file);
 	free(cfi);
 }
 
@@ -121,12 +116,12 @@ static struct step *make_step(const struct cfi *cfi, uint64_t offset)
 	return query.step;
 }
 
-const struct step *cfi_step(struct cfi *cfi, uint64_t offset, size_t *size)
+const struct step *cfi_step(struct cfi *cfi, uint64_t offset)
 {
 	static const struct step unknown = { .kind = STEP_UNKNOWN };
 	struct step *step;
 
-	if (!cfi->file.elf)
+	if (!cfi)
 		return &unknown;
 	hash_find(cfi->steps, offset, step);
 	if (step)
@@ -141,6 +136,5 @@ const struct step *cfi_step(struct cfi *cfi, uint64_t offset, size_t *size)
 		free(step);
 		return NULL;
 	}
-	*size += sizeof(*step) + step->count * sizeof(*step->operations);
 	return step;
 }

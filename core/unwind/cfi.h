@@ -4,23 +4,21 @@
 #define CORE_UNWIND_CFI_H
 
 #include "step.h"
-#include "symbols/binary.h"
+#include "symbols/elf_file.h"
 
 struct cfi {
-	uintptr_t binary;
-	UT_hash_handle hh;
-	struct elf_file file; /* detached; its elf is NULL if it cannot be used */
+	struct elf_file file; /* detached */
 	Dwarf_CFI *eh_frame;
 	Dwarf *dwarf; /* only if there is a .debug_frame */
 	struct step *steps;
 	size_t size; /* about how much memory the sections take */
 };
 
-/* Reads the file, which may be slow. NULL only if out of memory. */
-struct cfi *cfi_load(const struct mapping *mapping, int32_t pid);
+/* Reads @file, which may be slow. *@loaded is NULL if it is of no use. Only -ENOMEM is a failure. */
+int cfi_load(const struct elf_file *file, struct cfi **loaded);
 void cfi_free(struct cfi *cfi);
 
-/* Never reads the file. Adds what it allocates to *@size. NULL if out of memory. */
-const struct step *cfi_step(struct cfi *cfi, uint64_t offset, size_t *size);
+/* Never reads the file. @cfi may be NULL. Returns NULL if out of memory. */
+const struct step *cfi_step(struct cfi *cfi, uint64_t offset);
 
 #endif

@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unwind.h"
 #include "cfi.h"
+#include "symbols/contents.h"
 #include "util.h"
-
-/* Past this, all is forgotten, and what is still in use is read again. */
-#define MAX_MEMORY (1UL << 30)
 
 enum outcome {
 	GO_ON,
 	WHOLE,
 	CUT,
-	NEEDS_FILE
+	NEEDS_CFI
 };
 
 struct walk {
-	struct unwinder *unwinder;
 	const struct unwind_input *input;
-	bool may_read;
 	struct memory stack;
 	struct call_frame frame;
 	bool interrupted;      /* the program counter is not a return address */
@@ -24,7 +20,6 @@ struct walk {
 
 	/* Of the program counter, and kept because a caller is mostly in the same binary. */
 	const struct mapping *mapping;
-	struct cfi *cfi;
 };
 
 static bool take_registers(const struct unwind_input *input, struct call_frame *frame)
@@ -52,45 +47,22 @@ static bool find_mapping(struct walk *walk)
 {
 	uint64_t address = code_address(walk);
 
-	if (!walk->mapping || address < walk->mapping->start || address >= walk->mapping->end) {
+	if (!walk->mapping || address < walk->mapping->start || address >= walk->mapping->end)
 		walk->mapping = space_find(walk->input->space, address);
-		walk->cfi = NULL;
-	}
 	return walk->mapping;
-}
-
-static struct cfi *find_cfi(struct walk *walk)
-{
-	uintptr_t binary = (uintptr_t)walk->mapping->binary;
-	struct unwinder *unwinder = walk->unwinder;
-	struct cfi *cfi;
-
-	hash_find(unwinder->by_binary, binary, cfi);
-	if (cfi || !walk->may_read)
-		return cfi;
-	cfi = cfi_load(walk->mapping, walk->input->pid);
-	if (!cfi)
-		return NULL;
-	hash_add(unwinder->by_binary, binary, cfi);
-	if (!hash_added(cfi)) {
-		cfi_free(cfi);
-		return NULL;
-	}
-	unwinder->size += sizeof(*cfi) + cfi->size;
-	return cfi;
 }
 
 /* A few instructions of assembly, such as those around clone(), have no rules and no frame. */
 static bool leave_frameless(struct walk *walk)
 {
-	uint64_t *registers = walk->frame.registers, caller;
+	uint64_t *registers = walk->frame.registers, caller = registers[ARCH_RETURN_IN];
 
-	if (!walk->interrupted || !walk->cfi->file.elf ||
-	    !memory_read(&walk->stack, registers[ARCH_SP], &caller) ||
+	if (!walk->interrupted || !walk->mapping->binary->contents->cfi ||
+	    (ARCH_CALL_PUSHES && !memory_read(&walk->stack, caller, &caller)) ||
 	    !space_find(walk->input->space, caller))
 		return false;
 	registers[ARCH_PC] = caller;
-	registers[ARCH_SP] += sizeof(caller);
+	registers[ARCH_SP] += ARCH_CALL_PUSHES;
 	return true;
 }
 
@@ -118,11 +90,10 @@ static enum outcome find_caller(struct walk *walk)
 	const struct step *step;
 	bool followed = false;
 
-	walk->cfi = walk->cfi ?: find_cfi(walk);
-	if (!walk->cfi)
-		return NEEDS_FILE;
-	step = cfi_step(walk->cfi, code_address(walk) - mapping->start + mapping->offset,
-			&walk->unwinder->size);
+	if (!binary_has(mapping->binary, PART_CFI))
+		return NEEDS_CFI;
+	step = cfi_step(mapping->binary->contents->cfi,
+			code_address(walk) - mapping->start + mapping->offset);
 	if (!step)
 		return CUT;
 
@@ -169,34 +140,13 @@ static enum outcome walk_stack(struct walk *walk, struct unwind_result *result)
 	}
 }
 
-static bool run(struct unwinder *unwinder, const struct unwind_input *input,
-		struct unwind_result *result, bool may_read)
+const struct mapping *unwind(const struct unwind_input *input, struct unwind_result *result)
 {
-	struct walk walk = { .unwinder = unwinder, .input = input, .may_read = may_read };
+	struct walk walk = { .input = input };
 	enum outcome outcome;
 
-	if (unwinder->size > MAX_MEMORY)
-		unwinder_release(unwinder);
 	result->count = 0;
 	outcome = walk_stack(&walk, result);
 	result->whole = outcome == WHOLE;
-	return outcome != NEEDS_FILE;
-}
-
-void unwind(struct unwinder *unwinder, const struct unwind_input *input,
-	    struct unwind_result *result)
-{
-	run(unwinder, input, result, true);
-}
-
-bool unwind_quickly(struct unwinder *unwinder, const struct unwind_input *input,
-		    struct unwind_result *result)
-{
-	return run(unwinder, input, result, false);
-}
-
-void unwinder_release(struct unwinder *unwinder)
-{
-	hash_destroy(unwinder->by_binary, cfi_free);
-	unwinder->size = 0;
+	return outcome == NEEDS_CFI ? walk.mapping : NULL;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "records.h"
-#include "state.h"
 #include "references.h"
+#include "usage.h"
 #include "util.h"
 
 struct readings {
@@ -15,6 +15,7 @@ struct readings {
 };
 
 struct usage {
+	struct state *state;
 	struct readings present, previous;
 	struct references references, arriving;
 	bool measured;
@@ -65,14 +66,14 @@ static uint64_t growth(uint64_t from, uint64_t to)
 	return to > from ? to - from : 0;
 }
 
-static void make_rows(struct state *state, struct usage *usage, struct sbmon_bpf_usage *result)
+static void make_rows(struct usage *usage, struct sbmon_bpf_usage *result)
 {
 	size_t cursor = 0;
 
 	for (size_t i = 0; i < usage->present.count; i++) {
 		struct record_usage_reading *reading = &usage->present.all[i];
 		struct record_usage_reading before = baseline(usage, reading, &cursor);
-		const struct prog *prog = progs_find(&state->progs, reading->id);
+		const struct prog *prog = progs_find(&usage->state->progs, reading->id);
 		struct sbmon_prog_usage *row = &usage->rows[result->nr_progs];
 
 		/* A loss has hidden its load: what it used waits until a scan finds it. */
@@ -105,7 +106,7 @@ static void take_references(struct usage *usage)
 	references_sort(&usage->references);
 }
 
-static int finish(struct state *state, struct usage *usage, const struct record *record)
+static int finish(struct usage *usage, const struct record *record)
 {
 	const struct record_usage_done *body = record->body;
 	struct sbmon_bpf_usage result = {};
@@ -124,8 +125,8 @@ static int finish(struct state *state, struct usage *usage, const struct record 
 	result.interval_ns = usage->measured ? growth(usage->measured_at, body->read_at) : 0;
 	result.progs = usage->pointers;
 	result.map_bytes = body->map_bytes;
-	make_rows(state, usage, &result);
-	state_emit(state, &event);
+	make_rows(usage, &result);
+	state_emit(usage->state, &event);
 
 	usage->previous = usage->present;
 	usage->present = spare;
@@ -135,9 +136,9 @@ static int finish(struct state *state, struct usage *usage, const struct record 
 	return 0;
 }
 
-static int usage_apply(struct state *state, void *self, const struct record *record)
+static int apply(const struct record *record, void *context)
 {
-	struct usage *usage = self;
+	struct usage *usage = context;
 
 	switch (record->kind) {
 	case RECORD_USAGE_READINGS:
@@ -147,15 +148,15 @@ static int usage_apply(struct state *state, void *self, const struct record *rec
 	case RECORD_USAGE_ATTACHMENT:
 		return references_add_attachment(&usage->arriving, record);
 	case RECORD_USAGE_DONE:
-		return finish(state, usage, record);
+		return finish(usage, record);
 	default:
 		return 0;
 	}
 }
 
-static void usage_release(void *self)
+static void release(void *context)
 {
-	struct usage *usage = self;
+	struct usage *usage = context;
 
 	free(usage->present.all);
 	free(usage->previous.all);
@@ -163,12 +164,20 @@ static void usage_release(void *self)
 	references_release(&usage->arriving);
 	free(usage->rows);
 	free(usage->pointers);
+	free(usage);
 }
 
-static const struct builtin usage_builtin = {
-	.family = RECORD_FAMILY_USAGE,
-	.size = sizeof(struct usage),
-	.body = usage_apply,
-	.release = usage_release,
-};
-BUILTIN(usage_builtin);
+int usage_register(struct state *state)
+{
+	struct usage *usage = calloc(1, sizeof(*usage));
+	struct consumer consumer = { .rank = RANK_STATE,
+				     .context = usage,
+				     .family = RECORD_FAMILY_USAGE,
+				     .apply = apply,
+				     .release = release };
+
+	if (!usage)
+		return fail_no_memory();
+	usage->state = state;
+	return dispatch_add(&state->dispatch, &consumer);
+}

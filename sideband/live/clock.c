@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Records bear the kernel's monotonic time. These tie it to the wall clock, for replays too. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "live.h"
+#include "clock.h"
+#include "util.h"
 
 /* Less is the noise of reading two clocks. */
 #define STEP_NS ((int64_t)NSEC_PER_MSEC)
 
-static int64_t read_clock(clockid_t clock)
+int64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
@@ -25,56 +24,55 @@ static int64_t namespace_offset(const char *offsets, const char *clock)
 	return rest ? seconds * (int64_t)NSEC_PER_SEC + strtoll(rest, NULL, 10) : 0;
 }
 
-/* A time namespace shifts our clocks, but not the times in the kernel's records. */
-void clock_init(struct live *live)
+void clocks_init(struct clocks *clocks, int proc_fd)
 {
 	char offsets[128];
 
-	read_text_at(live->proc_fd, "self/timens_offsets", offsets, sizeof(offsets));
-	live->monotonic_shift = namespace_offset(offsets, "monotonic");
-	live->boot_shift = namespace_offset(offsets, "boottime");
+	read_text_at(proc_fd, "self/timens_offsets", offsets, sizeof(offsets));
+	clocks->monotonic_shift = namespace_offset(offsets, "monotonic");
+	clocks->boot_shift = namespace_offset(offsets, "boottime");
 }
 
-uint64_t live_now(const struct sbmon *mon)
+uint64_t clocks_now(const struct clocks *clocks)
 {
-	return read_clock(CLOCK_MONOTONIC) - live_of(mon)->monotonic_shift;
+	return read_clock(CLOCK_MONOTONIC) - clocks->monotonic_shift;
 }
 
-uint64_t live_boot_now(const struct sbmon *mon)
+int64_t clocks_boot_offset(const struct clocks *clocks)
 {
-	return read_clock(CLOCK_BOOTTIME) - live_of(mon)->boot_shift;
+	int64_t boot = read_clock(CLOCK_BOOTTIME) - clocks->boot_shift;
+
+	return boot - (int64_t)clocks_now(clocks);
 }
 
-uint64_t clock_from_boot(const struct live *live, uint64_t boot_time)
+uint64_t clocks_from_boot(const struct clocks *clocks, uint64_t boot_time)
 {
 	/* In this order, a delay between the two readings makes the result early. */
-	int64_t now = (int64_t)live_now(live->source.mon);
+	uint64_t now = clocks_now(clocks);
 	uint64_t age = read_clock(CLOCK_BOOTTIME) - boot_time;
 
-	return age < (uint64_t)now ? now - age : 0;
+	return age < now ? now - age : 0;
 }
 
-void clock_note_changes(struct live *live, uint64_t time)
+bool clocks_update_wall(const struct clocks *clocks, struct record_clock *wall)
 {
-	struct sbmon *mon = live->source.mon;
-	struct sample_id sample_id = { .time = time, .cpu = -1 };
-	struct record_clock clock = {};
-	int64_t before, wall;
+	struct record_clock present = {};
+	int64_t before, real;
 	struct tm local;
 	time_t seconds;
 
 	/* Again if the thread was preempted in between. */
 	do {
-		before = (int64_t)live_now(mon);
-		wall = read_clock(CLOCK_REALTIME);
-	} while ((int64_t)live_now(mon) - before > STEP_NS / 4);
+		before = (int64_t)clocks_now(clocks);
+		real = read_clock(CLOCK_REALTIME);
+	} while ((int64_t)clocks_now(clocks) - before > STEP_NS / 4);
 
-	seconds = wall / (int64_t)NSEC_PER_SEC;
-	clock.wall_offset_ns = wall - before;
-	clock.utc_offset = localtime_r(&seconds, &local) ? (int32_t)local.tm_gmtoff : 0;
-	if (clock.utc_offset == live->clock.utc_offset &&
-	    llabs(clock.wall_offset_ns - live->clock.wall_offset_ns) < STEP_NS)
-		return;
-	live->clock = clock;
-	live_note(mon, &sample_id, RECORD_CLOCK, &clock, sizeof(clock));
+	seconds = real / (int64_t)NSEC_PER_SEC;
+	present.wall_offset_ns = real - before;
+	present.utc_offset = localtime_r(&seconds, &local) ? (int32_t)local.tm_gmtoff : 0;
+	if (present.utc_offset == wall->utc_offset &&
+	    llabs(present.wall_offset_ns - wall->wall_offset_ns) < STEP_NS)
+		return false;
+	*wall = present;
+	return true;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,18 +38,18 @@ int command_set(struct command *command, char *const *argv)
 }
 
 /* The parent may have other threads, so nothing here allocates or locks. */
-static void __attribute__((noreturn)) run_child(const struct command *command, int gate)
+static void __attribute__((noreturn)) run_child(const struct command *command, int fd)
 {
 	char go;
 	int error;
 
-	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+	if (TEMP_FAILURE_RETRY(read(fd, &go, 1)) != 1)
 		_exit(EXIT_FAILURE);
 	if (command->without_stdout)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	execvp(command->argv[0], command->argv);
 	error = errno;
-	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+	send(fd, &error, sizeof(error), MSG_NOSIGNAL);
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
@@ -59,7 +60,7 @@ int command_fork(struct command *command)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail(-errno, "cannot make a socket pair: %m");
-	command->gate = ends[0];
+	command->socket = ends[0];
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
@@ -75,14 +76,23 @@ int command_fork(struct command *command)
 	return error;
 }
 
-int command_execute(struct command *command)
+void command_execute(struct command *command)
+{
+	send(command->socket, "", 1, MSG_NOSIGNAL);
+}
+
+bool command_has_executed(const struct command *command)
+{
+	return poll(&(struct pollfd){ .fd = command->socket, .events = POLLIN }, 1, 0) > 0;
+}
+
+int command_result(struct command *command)
 {
 	int error = 0;
 
-	send(command->gate, "", 1, MSG_NOSIGNAL);
-	if (recv(command->gate, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
+	if (recv(command->socket, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
 		error = 0;
-	close_fd(&command->gate);
+	close_fd(&command->socket);
 	if (error)
 		set_error(-error, "cannot run '%s': %m: check %s", command->argv[0],
 			  error == ENOENT ? "its name and PATH" : "that it is an executable file");
@@ -96,7 +106,7 @@ int command_wait(struct command *command, int signal)
 	if (command->reaped)
 		return command->status;
 
-	close_fd(&command->gate);
+	close_fd(&command->socket);
 	if (signal) {
 		pidfd_send_signal(command->pidfd, signal, NULL, 0);
 		/* A stopped command would keep the signal pending, and us waiting. */
@@ -111,14 +121,14 @@ int command_wait(struct command *command, int signal)
 void command_release(struct command *command)
 {
 	if (command->pid && !command->reaped) {
-		close_fd(&command->gate);
+		close_fd(&command->socket);
 		pidfd_send_signal(command->pidfd, SIGKILL, NULL, 0);
 		TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, 0));
 	}
 	for (char **argument = command->argv; argument && *argument; argument++)
 		free(*argument);
 	free(command->argv);
-	close_fd(&command->gate);
+	close_fd(&command->socket);
 	close_fd(&command->pidfd);
 	*command = COMMAND_NONE;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "dispatch.h"
 #include "live.h"
 
 void events_make_live(struct perf_event_attr *attr)
@@ -45,7 +44,7 @@ int live_add_event(struct sbmon *mon, const char *name, const struct perf_event_
 int sbmon_add_event(struct sbmon *mon, const char *name, const struct perf_event_attr *attr,
 		    sbmon_callback callback, void *context)
 {
-	struct subscription subscription = { .mask = SBMON_SAMPLE,
+	struct consumer consumer = { .mask = SBMON_SAMPLE,
 					     .callback = callback,
 					     .context = context };
 	struct perf_event_attr ours;
@@ -59,8 +58,8 @@ int sbmon_add_event(struct sbmon *mon, const char *name, const struct perf_event
 	error = error ?: live_add_event(mon, name, &ours, false, &evsel);
 	if (error)
 		return error;
-	subscription.only = &evsel->public;
-	return handle_add_subscription(mon, &subscription);
+	consumer.only = &evsel->public;
+	return dispatch_add(&mon->state.dispatch, &consumer);
 }
 
 int events_declare(struct live *live)
@@ -84,11 +83,18 @@ int events_declare(struct live *live)
 	return error ?: evsel_set_name(evsel, "dummy", sizeof("dummy"));
 }
 
-void live_want_mappings(struct sbmon *mon, bool build_ids)
+void events_follow_plan(struct live *live)
 {
-	struct perf_event_attr *attr = &live_of(mon)->state->evsels.all[EVSEL_SIDEBAND]->attr;
+	struct perf_event_attr *attr = &live->state->evsels.all[EVSEL_SIDEBAND]->attr;
+	struct plan *plan = &live->plan;
+	/* Without the tracepoints, only the new image's mappings tell a set-uid exec from an exit. */
+	bool tell_execs = !(plan->needs & NEED_LIFECYCLE) || *plan->without_bpf;
 
 	/* The kernel ignores mmap2 without mmap. */
-	attr->mmap = attr->mmap2 = 1;
-	attr->build_id |= build_ids;
+	attr->mmap = attr->mmap2 = plan->needs & NEED_MAPPINGS || tell_execs;
+	attr->build_id = !!(plan->needs & NEED_BUILD_IDS);
+	if (plan->needs & NEED_MAPPINGS || attr->mmap_data)
+		plan->kinds |= SBMON_MMAP;
+	if (live->state->evsels.count > 1)
+		plan->kinds |= SBMON_SAMPLE;
 }

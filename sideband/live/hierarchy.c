@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "hierarchy.h"
+#include "proc.h"
 #include "util.h"
 
 #define CONTROLLER "perf_event"
@@ -117,18 +117,6 @@ static int consider_mount(struct hierarchy *hierarchy, char *line)
 	return fd < 0 ? 0 : use_mount(hierarchy, fd, root, mount);
 }
 
-int mount_detached(const char *type, char *flags)
-{
-	int context = fsopen(type, FSOPEN_CLOEXEC), error = context < 0, fd = -1;
-
-	while (!error && flags)
-		error = fsconfig(context, FSCONFIG_SET_FLAG, strsep(&flags, ","), NULL, 0);
-	if (!error && !fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		fd = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-	close_fd(&context);
-	return fd;
-}
-
 static int find_namespace(struct hierarchy *hierarchy, int proc_fd, char *controllers)
 {
 	struct stat namespace;
@@ -150,16 +138,13 @@ static int find_namespace(struct hierarchy *hierarchy, int proc_fd, char *contro
 
 static int find_mount(struct hierarchy *hierarchy, int proc_fd)
 {
-	int fd = openat(proc_fd, "thread-self/mountinfo", O_RDONLY | O_CLOEXEC), error = 0;
-	FILE *mounts = fd < 0 ? NULL : fdopen(fd, "r");
+	FILE *mounts = proc_open_file(proc_fd, "thread-self/mountinfo");
 	size_t capacity = 0;
 	char *line = NULL;
+	int error = 0;
 
-	if (!mounts) {
-		error = fail(-errno, "cannot read /proc/self/mountinfo: %m");
-		close_fd(&fd);
-		return error;
-	}
+	if (!mounts)
+		return fail(-errno, "cannot read /proc/self/mountinfo: %m");
 	while (!error && getline(&line, &capacity, mounts) > 0)
 		if (mounts_ours(hierarchy, line))
 			error = consider_mount(hierarchy, line);

@@ -31,12 +31,6 @@ uint64_t hierarchy_find_id(const struct hierarchy *hierarchy, const char *path);
 /* The kernel's records ignore cgroup namespaces. Returns our name for a new cgroup, or NULL. */
 const char *hierarchy_localize(struct hierarchy *hierarchy, uint64_t id, const char *path);
 
-/*
- * Mounts a file system nowhere; it goes with the descriptor that this returns.
- * @flags is a list with commas, which is used up, or NULL.
- */
-int mount_detached(const char *type, char *flags);
-
 /* What follows the folder @prefix in @path; NULL if it lies elsewhere. */
 const char *path_beneath(const char *path, const char *prefix);
 

@@ -42,7 +42,7 @@ static size_t count_unwatched(const struct rings *rings)
  * Each ring stamps its own copy of a record, so two copies could lie on either
  * side of an instant. Not so if we are on that CPU then: a writer is never preempted.
  */
-static void hand_over(struct live *live, struct rings *old)
+static void split_at_an_instant(struct live *live, struct rings *old)
 {
 	cpu_set_t before[MAX_CPUS / CPU_SETSIZE], one[MAX_CPUS / CPU_SETSIZE];
 
@@ -62,14 +62,14 @@ static void hand_over(struct live *live, struct rings *old)
 }
 
 /* Takes the last records out of @old, which is in the place of the present rings meanwhile. */
-static int retire(struct live *live, struct rings *old)
+static int empty_old_rings(struct live *live, struct rings *old)
 {
 	struct rings present = live->rings;
 	int error;
 
-	hand_over(live, old);
+	split_at_an_instant(live, old);
 	live->rings = *old;
-	error = rings_enable(old, false) ?: live_collect(live->source.mon);
+	error = rings_enable(old, false) ?: ingest_rings(live, live_now(live->source.mon));
 	error = error ?: rings_report_losses(live, live_now(live->source.mon));
 	live->rings = present;
 	return error;
@@ -79,12 +79,12 @@ int hotplug_check(struct live *live)
 {
 	struct sbmon *mon = live->source.mon;
 	struct rings old = live->rings;
-	size_t unwatched = old.per_task ? 0 : count_unwatched(&old);
+	size_t unwatched = old.per_task || live->ending ? 0 : count_unwatched(&old);
 	int error;
 
 	if (!unwatched)
 		return 0;
-	live_note_loss(mon, SBMON_LOSS_CPUS, unwatched);
+	queue_count_loss(live_queue(mon), SBMON_LOSS_CPUS, unwatched);
 	live_rescan(mon);
 
 	live->rings = (struct rings){};
@@ -95,19 +95,21 @@ int hotplug_check(struct live *live)
 		live->rings = old;
 		return error;
 	}
-	error = call_features(live, reopened) ?: retire(live, &old);
+	error = producers_poll(live, POLL_CPUS, NULL) ?: empty_old_rings(live, &old);
 	rings_close(&old);
-	return error ?: live_drain(mon);
+	queue_wake(&live->queue);
+	return error;
 }
 
-static void on_uevent(evutil_socket_t fd, short what, void *live)
+static void on_uevent(evutil_socket_t fd, short what, void *context)
 {
+	struct live *live = context;
 	char start[sizeof(ONLINE_UEVENT) - 1];
 	ssize_t size = recv(fd, start, sizeof(start), 0);
 	bool overflowed = size < 0 && errno == ENOBUFS;
 
 	if (overflowed || (size == sizeof(start) && !memcmp(start, ONLINE_UEVENT, size)))
-		live_end_if(live, hotplug_check(live));
+		handle_fail(live->source.mon, hotplug_check(live));
 }
 
 /* This only shortens the gap. A container gets no uevents, and a resume sends none. */
@@ -118,7 +120,7 @@ int hotplug_listen(struct live *live)
 			NETLINK_KOBJECT_UEVENT);
 
 	if (fd >= 0 && !bind(fd, (struct sockaddr *)&kernel, sizeof(kernel)))
-		live->hotplug = event_new(handle_base(live->source.mon), fd, EV_READ | EV_PERSIST,
+		live->hotplug = event_new(live->source.mon->base, fd, EV_READ | EV_PERSIST,
 					  on_uevent, live);
 	if (live->hotplug)
 		return event_add(live->hotplug, NULL) ? fail_no_memory() : 0;
@@ -130,8 +132,6 @@ void hotplug_release(struct live *live)
 {
 	int fd = live->hotplug ? event_get_fd(live->hotplug) : -1;
 
-	if (live->hotplug)
-		event_free(live->hotplug);
-	live->hotplug = NULL;
+	free_event(&live->hotplug);
 	close_fd(&fd);
 }

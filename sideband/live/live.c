@@ -1,63 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The course of a live run: its start and its end. */
+/* The live source: its making, the loop's callbacks, and its end. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/eventfd.h>
 
 #include "live.h"
+#include "proc.h"
 
 static struct live *live_of_source(struct source *source)
 {
 	return container_of(source, struct live, source);
 }
 
-int live_add_feature(struct sbmon *mon, const struct feature_ops *ops, void *self)
+static void on_ring(evutil_socket_t fd, short what, void *live)
 {
-	struct live *live = live_of(mon);
+	requests_advance(live, drain_on_ring(live, fd));
+}
 
-	if (array_reserve(&live->features, &live->features_capacity, live->nr_features + 1,
-			  sizeof(*live->features))) {
-		if (ops->release)
-			ops->release(self);
-		return -ENOMEM;
+static void on_drain(evutil_socket_t fd, short what, void *live)
+{
+	requests_advance(live, drain_on_timer(live));
+}
+
+static void on_wakeup(evutil_socket_t fd, short what, void *live)
+{
+	requests_advance(live, 0);
+}
+
+static void on_check(evutil_socket_t fd, short what, void *context)
+{
+	struct live *live = context;
+
+	if (!live->ending)
+		handle_fail(live->source.mon, hotplug_check(live) ?: live_check(live));
+}
+
+/* If the last scan is still under way, its end sets the timer again. */
+static void on_scan(evutil_socket_t fd, short what, void *context)
+{
+	struct live *live = context;
+	int result = live->scanner.due && !live->ending ? scan_queue(live) : 0;
+
+	handle_fail(live->source.mon, result < 0 ? result : 0);
+}
+
+static void on_tick(evutil_socket_t fd, short what, void *context)
+{
+	struct live *live = context;
+
+	if (!live->tick.prev)
+		requests_submit(live, &live->tick);
+}
+
+static void on_duration(evutil_socket_t fd, short what, void *context)
+{
+	struct live *live = context;
+
+	sbmon_request_stop(live->source.mon);
+}
+
+/* Only if something waits, or each write of a dump would bring on a drain and the next write. */
+static void on_jobs(void *context)
+{
+	struct live *live = context;
+
+	if (live->held || live->requests)
+		queue_wake(&live->queue);
+}
+
+static int make_timers(struct live *live)
+{
+	static const struct {
+		event_callback_fn callback;
+		short flags;
+	} kinds[TIMERS] = {
+		[TIMER_DRAIN] = { on_drain, 0 },       [TIMER_CHECK] = { on_check, EV_PERSIST },
+		[TIMER_SCAN] = { on_scan, 0 },	       [TIMER_TICK] = { on_tick, EV_PERSIST },
+		[TIMER_DURATION] = { on_duration, 0 },
+	};
+
+	for (int i = 0; i < TIMERS; i++) {
+		live->timers[i] = event_new(live->source.mon->base, -1, kinds[i].flags,
+					    kinds[i].callback, live);
+		if (!live->timers[i])
+			return fail_no_memory();
 	}
-	live->features[live->nr_features++] = (struct feature){ ops, self };
+	live->queue.drain = live->timers[TIMER_DRAIN];
 	return 0;
-}
-
-void *live_find_feature(struct sbmon *mon, const struct feature_ops *ops)
-{
-	struct live *live = live_of(mon);
-
-	for (size_t i = 0; i < live->nr_features; i++)
-		if (live->features[i].ops == ops)
-			return live->features[i].self;
-	return NULL;
-}
-
-int live_proc_fd(const struct sbmon *mon)
-{
-	return live_of(mon)->proc_fd;
-}
-
-const struct hierarchy *live_hierarchy(const struct sbmon *mon)
-{
-	return &live_of(mon)->hierarchy;
-}
-
-static int live_flush(struct source *source)
-{
-	struct live *live = live_of_source(source);
-	int error = live_check(live) ?: live_drain(source->mon);
-
-	return !error && live->scan_due ? scan(live) : error;
-}
-
-static int tick(struct source *source)
-{
-	return live_tick(live_of_source(source));
 }
 
 static int live_prepare(struct source *source)
@@ -72,152 +100,112 @@ static int live_prepare(struct source *source)
 	return error;
 }
 
-void live_lacks_bpf(struct sbmon *mon)
+static int make_plan(struct live *live)
 {
-	snprintf(live_of(mon)->lacks, sizeof(live_of(mon)->lacks), "%s", sbmon_error());
-}
+	int error;
 
-/* No later scan could make up for the loss of these. */
-static int note_beginning(struct live *live)
-{
-	struct sbmon *mon = live->source.mon;
-	struct sample_id sample_id = { .time = live_now(mon), .cpu = -1 };
-	struct {
-		struct record_begin begin;
-		char lacks[sizeof(live->lacks)];
-	} body = { .begin = { DUMP_FORMAT_VERSION, handle_wanted(mon), handle_opts(mon)->view } };
-
-	memcpy(body.lacks, live->lacks, sizeof(body.lacks));
-	live_note(mon, &sample_id, RECORD_BEGIN, &body, sizeof(body.begin) + strlen(body.lacks) + 1);
-	clock_note_changes(live, sample_id.time);
-	if (live->target)
-		live_note(mon, &sample_id, RECORD_TARGET, live->target, live->target_size);
-	return live->unqueued ? fail_no_memory() : 0;
-}
-
-static int set_up(struct live *live)
-{
-	int error = timers_make(live);
-
-	error = error ?: call_features(live, prepare);
-	error = error ?: call_features(live, load);
-	error = error ?: hotplug_listen(live);
-	return error ?: rings_open(live);
-}
-
-/* First listen, then look: what happens in between is seen twice, and not missed. */
-static int seed(struct live *live)
-{
-	int error = call_features(live, start);
-
-	error = error ?: rings_poll(live, true);
-	error = error ?: rings_enable(&live->rings, true);
-	error = error ?: scan(live);
-	return error ?: handle_open_error(live->source.mon);
+	plan_init(&live->plan, &live->state->dispatch);
+	error = producers_plan(live);
+	events_follow_plan(live);
+	return error ?: plan_check(&live->plan, &live->state->dispatch);
 }
 
 static int live_open(struct source *source)
 {
 	struct live *live = live_of_source(source);
-	int error = set_up(live) ?: note_beginning(live) ?: seed(live);
+	int error = make_timers(live);
 
-	error = error ?: call_features(live, begin);
-	if (!error && live->command.argv)
-		error = timers_await_command(live) ?: command_execute(&live->command);
-	if (error)
-		return error;
-	timers_start(live);
-	live->opened = true;
-	return 0;
+	error = error ?: workers_new(&live->workers, source->mon->base, live->proc_fd, on_jobs, live);
+	return error ?: make_plan(live) ?: hotplug_listen(live) ?: rings_open(live);
 }
 
-static int live_subscribed(struct source *source)
-{
-	return call_features(live_of_source(source), subscribed);
-}
-
-static int finish(struct live *live)
-{
-	struct sbmon *mon = live->source.mon;
-	int error = hotplug_check(live) ?: live_drain(mon);
-
-	error = error ?: call_features(live, stop);
-	error = error ?: rings_enable(&live->rings, false);
-	error = error ?: live_flush(&live->source) ?: drain_all(live);
-	error = error ?: call_features(live, finish) ?: drain_all(live);
-	live_note(mon, NULL, RECORD_END, NULL, 0);
-	return error ?: drain_all(live);
-}
-
-static void let_go(struct live *live)
-{
-	while (live->nr_features) {
-		struct feature *feature = &live->features[--live->nr_features];
-
-		if (feature->ops->release)
-			feature->ops->release(feature->self);
-	}
-	timers_free(live);
-	hotplug_release(live);
-	rings_close(&live->rings);
-}
-
-static int live_close(struct source *source)
+static int live_extend(struct source *source, uint32_t mask)
 {
 	struct live *live = live_of_source(source);
-	int error = live->opened ? finish(live) : 0;
 
-	/* Features may have subscribed to it. */
-	if (live->state->begun)
-		state_end(live->state);
-	let_go(live);
-	return error;
+	return plan_check_late(&live->plan, mask) ?: producers_extend(live, needs_of(mask));
+}
+
+static void live_submit_request(struct source *source, struct request *request)
+{
+	requests_submit(live_of_source(source), request);
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = live_of_source(source);
+
+	live->closed = true;
+	live->queue.drain = NULL;
+	for (int i = 0; i < TIMERS; i++)
+		free_event(&live->timers[i]);
+	free_event(&live->command_event);
+	producers_stop(live);
+	hotplug_release(live);
+	rings_close(&live->rings);
+
+	if (live->workers) {
+		workers_cancel(live->workers);
+		while (workers_are_busy(live->workers) &&
+		       !event_base_loop(source->mon->base, EVLOOP_ONCE))
+			continue;
+		workers_stop(live->workers);
+	}
+	requests_abandon(live);
+}
+
+static void free_memory(void *context)
+{
+	struct live *live = context;
+
+	producers_release(live);
+	handle_free(live->source.mon);
+	scan_release(&live->scanner);
+	order_free(&live->queue.order);
+	hierarchy_close(&live->hierarchy);
+	close_fd(&live->proc_fd);
+	free(live->unwind_stage);
+	free(live->target);
+	free(live);
 }
 
 static void live_free(struct source *source)
 {
 	struct live *live = live_of_source(source);
 
-	let_go(live);
+	if (!live->closed)
+		live_close(source);
 	command_release(&live->command);
-	order_free(&live->order);
-	hierarchy_close(&live->hierarchy);
-	close_fd(&live->proc_fd);
-	close_fd(&live->wake_fd);
-	free(live->features);
-	free(live->target);
-	free(live);
+	workers_free(live->workers, free_memory, live);
 }
 
 static const struct source_ops live_ops = {
 	.prepare = live_prepare,
 	.open = live_open,
-	.subscribed = live_subscribed,
-	.flush = live_flush,
-	.tick = tick,
+	.extend = live_extend,
+	.submit = live_submit_request,
 	.close = live_close,
 	.free = live_free,
 };
 
-int live_source_new(struct sbmon *mon, struct source **source)
+int live_source_new(struct sbmon *mon)
 {
 	struct live *live = malloc(sizeof(*live));
-	int error;
 
 	if (!live)
 		return fail_no_memory();
 	*live = (struct live){ .source = { .ops = &live_ops, .mon = mon },
-			       .state = handle_state(mon),
-			       .proc_fd = -1,
+			       .state = &mon->state,
+			       .tick.kind = REQUEST_TICK,
+			       .proc_fd = proc_open(),
 			       .hierarchy.fd = -1,
 			       .command = COMMAND_NONE,
-			       .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
-	*source = &live->source;
-	if (live->wake_fd < 0)
-		return fail(-errno, "cannot make an eventfd: %m");
-	error = proc_open(live);
-	if (error)
-		return error;
-	clock_init(live);
+			       .on_ring = on_ring,
+			       .on_wakeup = on_wakeup,
+			       .queue.clocks = &live->clocks };
+	mon->source = &live->source;
+	if (live->proc_fd < 0)
+		return live->proc_fd;
+	clocks_init(&live->clocks, live->proc_fd);
 	return hierarchy_open(&live->hierarchy, live->proc_fd) ?: events_declare(live);
 }

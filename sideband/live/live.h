@@ -1,25 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The live source, for the files that make it up. Features see only feature.h. */
+/*
+ * The live source, for the files that make it up. Each calls only those that
+ * are listed before it here. Producers see only producer.h.
+ */
 #ifndef SIDEBAND_LIVE_LIVE_H
 #define SIDEBAND_LIVE_LIVE_H
 
-#include <event2/event.h>
-
 #include "command.h"
 #include "evlist.h"
-#include "feature.h"
-#include "order.h"
-#include "source.h"
-#include "util.h"
+#include "loop.h"
+#include "producer.h"
 
-/* The events that every run has. */
-enum {
-	EVSEL_SIDEBAND,
-	EVSEL_FIRST_ADDED
-};
+/* The event that every run has. */
+#define EVSEL_SIDEBAND 0
 
-struct feature {
-	const struct feature_ops *ops;
+struct producer {
+	const struct producer_ops *ops;
 	void *self;
 };
 
@@ -45,7 +41,7 @@ struct rings {
 /* Under a flood, the rings are read by a timer, which saves a wake-up for each record. */
 struct pace {
 	uint32_t pause_us; /* 0 while the rings are polled */
-	uint32_t lull_us;  /* how long the pauses have brought next to nothing */
+	uint32_t quiet_us; /* how long the pauses have brought next to nothing */
 	uint32_t wakeups;  /* since the time below */
 	uint64_t since;
 };
@@ -55,6 +51,23 @@ struct batch {
 	size_t records;
 	size_t fullest; /* bytes, in one ring */
 	bool urgent;
+	bool delivered;
+	bool out_of_time; /* unwinding has kept the rings waiting for long enough */
+};
+
+struct scanner {
+	struct job job;
+	struct scan scan;
+	struct error error; /* of the job */
+	enum {
+		SCAN_IDLE,
+		SCAN_QUEUED,  /* its entry is in the queue */
+		SCAN_STARTED, /* and has reached the head */
+	} stage;
+	bool due;
+	uint64_t began, earliest; /* the next time for one, so that scans take a tenth at most */
+	size_t cgroups_found;	  /* the job's count */
+	size_t cgroups;		  /* that of the last one that ended */
 };
 
 enum timer {
@@ -69,125 +82,107 @@ enum timer {
 struct live {
 	struct source source;
 	struct state *state;
-	struct feature *features;
-	size_t nr_features, features_capacity;
-	bool opened;
+	struct plan plan;
+	struct producer *producers;
+	size_t nr_producers, producers_capacity;
+	struct workers *workers;
+	struct request *requests, tick;
+	bool started, ending, closed;
 
 	int proc_fd;
 	struct hierarchy hierarchy;
-	int64_t monotonic_shift, boot_shift;
-	struct record_clock clock; /* as last emitted */
+	struct clocks clocks;
+	struct record_clock wall; /* as last emitted */
 
 	struct record_target *target;
 	size_t target_size;
 	struct command command;
-	struct event *command_ended;
+	struct event *command_event;
 
 	struct rings rings;
 	struct event *hotplug;
-	char lacks[ERROR_SIZE]; /* why there are no BPF programs */
-
-	struct order order;
-	struct batch batch;
-	struct pace pace;
-	/* Another SBMON_IDLE is sure to follow soon, so a dump may go on filling its buffer. */
-	bool provisional;
-	bool owes_idle;
-	uint64_t settled;  /* when a drain last was not provisional */
-	uint64_t unqueued; /* records that memory could not hold */
-	bool draining;
-	int wake_fd;
-	struct event *woken;
+	/* The loop's callbacks, from live.c. */
+	event_callback_fn on_ring, on_wakeup;
 	struct event *timers[TIMERS];
 
-	bool scan_due, scan_lacks_progs;
-	uint64_t next_scan; /* the earliest time for one, so that scans take a tenth at most */
-	size_t cgroups_scanned;
+	struct queue queue;
+	struct scanner scanner;
+	struct unwind_stage *unwind_stage; /* NULL unless the run takes stacks */
+	struct batch batch;
+	struct pace pace;
+	uint64_t read_at; /* the queue has all that the rings had by this time */
+	bool held;	  /* its head waits for a job */
+	/* While a dump's buffers are all in use, the queue and the rings stand still. */
+	unsigned int full_dumps;
+	/* Another SBMON_IDLE is sure to follow soon, so a dump may go on filling its buffer. */
+	bool provisional;
+	bool idle_due;
+	uint64_t settled; /* when a drain last was not provisional */
 };
 
 static inline struct live *live_of(const struct sbmon *mon)
 {
-	return container_of(handle_source(mon), struct live, source);
+	return container_of(mon->source, struct live, source);
 }
 
-/* For the loop's callbacks, which have nobody to return an error to. */
-static inline void live_end_if(struct live *live, int error)
-{
-	if (error)
-		handle_fail(live->source.mon, error);
-}
-
-/* Calls one operation of each feature that has it, until one fails. */
-#define call_features(live, operation, ...)                                            \
-	({                                                                             \
-		int result_ = 0;                                                       \
-		for (size_t i_ = 0; !result_ && i_ < (live)->nr_features; i_++)        \
-			if ((live)->features[i_].ops->operation)                       \
-				result_ = (live)->features[i_].ops->operation(         \
-					(live)->source.mon, (live)->features[i_].self, \
-					##__VA_ARGS__);                                \
-		result_;                                                               \
-	})
-
-/* timers.c */
-int timers_make(struct live *live);
-void timers_start(struct live *live);
+/* producer.c */
 void live_set_timer(struct live *live, enum timer timer, uint64_t delay_us);
-/* Ends the run when the command does. */
-int timers_await_command(struct live *live);
-void timers_free(struct live *live);
-int live_check(struct live *live);
-int live_tick(struct live *live);
+int producers_plan(struct live *live);
+int producers_start(struct live *live);
+int producers_extend(struct live *live, uint32_t needs);
+int producers_scan(const struct live *live, struct scan *scan);
+/* From producer *@next on, which is left at one that returns POLL_AGAIN. NULL is from the first. */
+int producers_poll(struct live *live, enum poll_reason reason, size_t *next);
+void producers_enrich(struct live *live, const struct record *record);
+void producers_stop(struct live *live);
+void producers_release(struct live *live);
+
+/* apply.c: the way out of the queue. @waker may be NULL. */
+int live_apply(struct live *live, const struct perf_event_header *header,
+	       const struct record_header *waker);
 
 /* events.c */
 int events_declare(struct live *live);
 void events_make_live(struct perf_event_attr *attr);
+void events_follow_plan(struct live *live);
 
 /* rings.c */
 int rings_open(struct live *live);
 int rings_poll(struct live *live, bool on);
 int rings_report_losses(struct live *live, uint64_t time);
 int rings_enable(struct rings *rings, bool on);
-/* The number of the CPU's ring, or of the rings if it has none. */
+/* The index of the CPU's ring, or the count of rings if it has none. */
 size_t rings_find(const struct rings *rings, int32_t cpu);
 void rings_close(struct rings *rings);
+
+/* ingest.c: empties the rings into the queue. */
+int ingest_rings(struct live *live, uint64_t now);
+
+/* task_cgroup.c, scan_tasks.c and scan_cgroups.c: the parts of a scan's job. */
+void scan_task_cgroup(const struct live *live, struct scan *scan, const struct sample_id *task);
+int scan_tasks(const struct live *live, struct scan *scan);
+int scan_cgroups(const struct live *live, struct scan *scan, size_t *found);
+
+/* scan.c. The first returns POLL_AGAIN while the last scan is under way. */
+int scan_queue(struct live *live);
+int scan_deliver(struct live *live);
+void scan_release(struct scanner *scanner);
+
+/* drain.c */
+int drain(struct live *live);
+int drain_on_ring(struct live *live, int fd);
+int drain_on_timer(struct live *live);
 
 /* hotplug.c */
 int hotplug_listen(struct live *live);
 int hotplug_check(struct live *live);
 void hotplug_release(struct live *live);
 
-/* queue.c */
-void queue_from_ring(const struct perf_event_header *header, size_t ring, void *context);
-
-/* drain.c */
-void drain_on_wakeup(evutil_socket_t fd, short what, void *context);
-void drain_on_timer(evutil_socket_t fd, short what, void *context);
-int drain_all(struct live *live);
-
-/* proc.c. A failure to read a thread sets no error line, as it may go at any time. */
-struct proc_thread {
-	char comm[SBMON_COMM_SIZE];
-	int32_t parent;
-	bool exiting;
-	unsigned long threads; /* of its process */
-	uint64_t birth;	       /* never later than the truth */
-};
-
-int proc_open(struct live *live);
-int proc_read_thread(const struct live *live, int32_t pid, int32_t tid, struct proc_thread *thread);
-/* Returns the number of the thread's process. */
-int proc_find_process(const struct live *live, int32_t tid);
-void proc_note_cgroup(struct live *live, const struct sample_id *sample_id);
-
-/* scan.c and scan_cgroups.c */
-int scan(struct live *live);
-int scan_cgroups(struct live *live, uint64_t time, uint64_t *missed);
-
-/* clock.c */
-void clock_init(struct live *live);
-/* From our own CLOCK_BOOTTIME to the records' clock. A suspend since then makes it early. */
-uint64_t clock_from_boot(const struct live *live, uint64_t boot_time);
-void clock_note_changes(struct live *live, uint64_t time);
+/* requests.c */
+int live_check(struct live *live);
+void requests_submit(struct live *live, struct request *request);
+/* Goes on with the requests. @error, from the loop's callback, ends the run unless it is 0. */
+void requests_advance(struct live *live, int error);
+void requests_abandon(struct live *live);
 
 #endif

@@ -70,7 +70,7 @@ static int open_event(struct live *live, struct perf_event_attr attr, const char
 
 	/* Without a watermark, only samples would wake us. The first event's counts. */
 	attr.watermark = 1;
-	attr.wakeup_watermark = handle_opts(live->source.mon)->latency_ms ? rings->size / 4 : 1;
+	attr.wakeup_watermark = live->source.mon->opts.latency_ms ? rings->size / 4 : 1;
 	attr.inherit = rings->per_task;
 	error = evlist_open_event(rings->evlist, &attr, sizeof(attr),
 				  rings->per_task ? live->command.pid : -1);
@@ -112,8 +112,8 @@ static int map_rings(struct live *live)
 	for (size_t ring = 0; ring < rings->cpus.count; ring++) {
 		rings->each[ring].until = UINT64_MAX;
 		rings->each[ring].readable =
-			event_new(handle_base(live->source.mon), evlist_fd(rings->evlist, 0, ring),
-				  EV_READ | EV_PERSIST, drain_on_wakeup, live);
+			event_new(live->source.mon->base, evlist_fd(rings->evlist, 0, ring),
+				  EV_READ | EV_PERSIST, live->on_ring, live);
 		if (!rings->each[ring].readable)
 			return fail_no_memory();
 	}
@@ -138,7 +138,7 @@ static int try_open(struct live *live, bool per_task)
 	for (size_t ring = 0; ring < count; ring++)
 		rings->cpus.all[rings->cpus.count++] = evlist_cpu(rings->evlist, ring);
 
-	error = size_rings(rings, handle_opts(live->source.mon)->ring_pages);
+	error = size_rings(rings, live->source.mon->opts.ring_pages);
 	return error ?: open_events(live) ?: map_rings(live);
 }
 
@@ -149,7 +149,7 @@ int rings_open(struct live *live)
 	/* A CPU may go offline between our reading of the list and its turn. */
 	for (int tries = 0; error == -ENODEV && tries < OPEN_TRIES; tries++)
 		error = try_open(live, false);
-	if (error == -EACCES && live->state->target.command_pid && *live->lacks)
+	if (error == -EACCES && live->state->target.command_pid && *live->plan.without_bpf)
 		error = try_open(live, true);
 	return error;
 }
@@ -188,7 +188,7 @@ int rings_report_losses(struct live *live, uint64_t time)
 		live->rings.each[ring].lost = lost;
 		if (!body.count)
 			continue;
-		live_emit(live->source.mon, &sample_id, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
+		emit_kernel_record(&live->queue, &sample_id, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
 		live_rescan(live->source.mon);
 	}
 	return 0;
@@ -197,8 +197,7 @@ int rings_report_losses(struct live *live, uint64_t time)
 void rings_close(struct rings *rings)
 {
 	for (size_t ring = 0; ring < rings->cpus.count; ring++)
-		if (rings->each[ring].readable)
-			event_free(rings->each[ring].readable);
+		free_event(&rings->each[ring].readable);
 	evlist_free(rings->evlist);
 	free(rings->each);
 	free(rings->evsels);

@@ -12,10 +12,11 @@
 #include "live.h"
 
 struct walk {
-	struct live *live;
-	struct sample_id sample_id;
+	const struct hierarchy *hierarchy;
+	struct scan *scan;
 	char **parents; /* those yet to be read */
 	size_t count, capacity;
+	size_t found;
 	uint64_t missed;
 };
 
@@ -36,9 +37,9 @@ static int visit_cgroup(struct walk *walk, int directory, const char *name, cons
 	if (fstatat(directory, name, &info, 0))
 		return miss(walk, -errno);
 	id = info.st_ino;
-	live_emit(walk->live->source.mon, &walk->sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
+	emit_kernel_record(&walk->scan->queue, &walk->scan->sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
 		  *path ? path : "/");
-	walk->live->cgroups_scanned++;
+	walk->found++;
 
 	/* The link count tells a leaf, which saves reading its dozens of files. */
 	if (info.st_nlink == 2)
@@ -51,7 +52,7 @@ static int visit_cgroup(struct walk *walk, int directory, const char *name, cons
 
 static int visit_children(struct walk *walk, const char *parent)
 {
-	const struct hierarchy *hierarchy = &walk->live->hierarchy;
+	const struct hierarchy *hierarchy = walk->hierarchy;
 	DIR *directory = open_directory_at(hierarchy->fd, hierarchy_way_to(hierarchy, parent));
 	struct dirent *entry;
 	char path[PATH_MAX];
@@ -72,13 +73,12 @@ static int visit_children(struct walk *walk, const char *parent)
 	return error;
 }
 
-int scan_cgroups(struct live *live, uint64_t time, uint64_t *missed)
+int scan_cgroups(const struct live *live, struct scan *scan, size_t *found)
 {
-	struct walk walk = { .live = live, .sample_id = { .time = time, .cpu = CPU_SCANNED } };
 	const struct hierarchy *hierarchy = &live->hierarchy;
+	struct walk walk = { .hierarchy = hierarchy, .scan = scan };
 	int error = 0;
 
-	live->cgroups_scanned = 0;
 	if (hierarchy->fd >= 0)
 		error = visit_cgroup(&walk, hierarchy->fd, ".", hierarchy->root);
 	for (size_t i = 0; i < walk.count; i++) {
@@ -86,6 +86,7 @@ int scan_cgroups(struct live *live, uint64_t time, uint64_t *missed)
 		free(walk.parents[i]);
 	}
 	free(walk.parents);
-	*missed = walk.missed;
+	queue_count_loss(&scan->queue, SBMON_LOSS_CGROUPS, walk.missed);
+	*found = walk.found;
 	return error;
 }

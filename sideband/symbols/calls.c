@@ -19,39 +19,33 @@ static int64_t last_written(const char *path)
 	return S_ISREG(status.st_mode) ? file_time_ns(&status.st_mtim) : 0;
 }
 
-static int track(struct sbmon *mon, void *argument)
+int sbmon_track_symbols(struct sbmon *mon, const struct sbmon_symbols_opts *opts)
 {
-	const struct sbmon_symbols_opts *opts = argument;
-	const char *input = handle_opts(mon)->input;
+	const char *input = mon->opts.input;
+	struct sbmon_symbols_opts ours;
 	struct symbols *symbols;
-	int error = 0;
+	int error = copy_opts(&ours, sizeof(ours), opts);
 
-	if (handle_state(mon)->begun)
-		return fail(-EBUSY, "sbmon_track_symbols() must come before sbmon_start()");
-	symbols = symbols_enable(handle_state(mon));
+	if (!error && mon->started)
+		error = fail(-EBUSY, "%s() must come before sbmon_start()", __func__);
+	if (!error && !input)
+		error = symbols_add(mon);
+	if (error)
+		return error;
+	symbols = symbols_register(&mon->state);
 	if (!symbols)
 		return fail_no_memory();
 	symbols->tracked = true;
 	symbols->dump_wall_ns = input ? last_written(input) : 0;
-	for (const char *const *each = opts->debug_dirs; !error && each && *each; each++)
+	for (const char *const *each = ours.debug_dirs; !error && each && *each; each++)
 		error = binaries_add_debug_dir(&symbols->binaries, *each);
 	return error;
-}
-
-int sbmon_track_symbols(struct sbmon *mon, const struct sbmon_symbols_opts *opts)
-{
-	struct sbmon_symbols_opts ours;
-	int error = copy_opts(&ours, sizeof(ours), opts);
-
-	if (!error && !handle_opts(mon)->input)
-		error = handle_configurable(mon, __func__) ?: names_add(mon);
-	return error ?: handle_call(mon, track, &ours);
 }
 
 int sbmon_sample_stack(struct sbmon *mon, const struct sbmon_event *event,
 		       const struct sbmon_stack **stack)
 {
-	struct symbols *symbols = symbols_of(handle_state(mon));
+	struct symbols *symbols = symbols_of(&mon->state);
 
 	if (!symbols)
 		return fail(-EINVAL,
@@ -64,7 +58,7 @@ int sbmon_sample_stack(struct sbmon *mon, const struct sbmon_event *event,
 int sbmon_name_frame(struct sbmon *mon, uint32_t id, uint32_t flags,
 		     const struct sbmon_frame **frame)
 {
-	struct symbols *symbols = symbols_of(handle_state(mon));
+	struct symbols *symbols = symbols_of(&mon->state);
 
 	if (flags & ~SBMON_NAME_LINES)
 		return fail(-EINVAL, "sbmon_name_frame() has no flag %#x",

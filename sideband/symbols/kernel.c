@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "live/proc.h"
 #include "mappings.h"
 #include "symbols/elf_file.h"
 
@@ -12,9 +13,9 @@
 #define LINE_SIZE 1024
 
 /* 0 if the kernel hides it. */
-static uint64_t find_anchor(struct sbmon *mon)
+static uint64_t find_anchor(int proc_fd)
 {
-	FILE *symbols = mappings_open_proc(mon, "kallsyms");
+	FILE *symbols = proc_open_file(proc_fd, "kallsyms");
 	char line[LINE_SIZE];
 	uint64_t address = 0;
 
@@ -29,9 +30,9 @@ static uint64_t find_anchor(struct sbmon *mon)
 	return address;
 }
 
-static void emit_image(struct sbmon *mon, const struct sample_id *sample_id)
+static void emit_image(struct queue *queue, int proc_fd, const struct sample_id *sample_id)
 {
-	uint64_t anchor = find_anchor(mon);
+	uint64_t anchor = find_anchor(proc_fd);
 	struct body_mmap2 body = { .mmap = { -1, 0, anchor, KERNEL_SIZE, anchor } };
 	struct build_id id;
 
@@ -40,13 +41,13 @@ static void emit_image(struct sbmon *mon, const struct sample_id *sample_id)
 	build_id_of_kernel(&id);
 	body.build_id_size = id.size;
 	memcpy(body.build_id, id.bytes, sizeof(body.build_id));
-	live_emit(mon, sample_id, PERF_RECORD_MMAP2,
+	emit_kernel_record(queue, sample_id, PERF_RECORD_MMAP2,
 		  PERF_RECORD_MISC_KERNEL | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0), &body,
 		  sizeof(body), "[kernel.kallsyms]" ANCHOR);
 }
 
 /* "NAME SIZE USERS USED_BY STATE 0xADDRESS". */
-static void emit_module(struct sbmon *mon, const struct sample_id *sample_id, const char *line)
+static void emit_module(struct queue *queue, const struct sample_id *sample_id, const char *line)
 {
 	const char *address = strstr(line, " 0x");
 	struct body_mmap body = { .pid = -1 };
@@ -57,20 +58,21 @@ static void emit_module(struct sbmon *mon, const struct sample_id *sample_id, co
 	body.size = strtoull(line + length, NULL, 10);
 	snprintf(name, sizeof(name), "[%.*s]", length, line);
 	if (body.address)
-		live_emit(mon, sample_id, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &body,
+		emit_kernel_record(queue, sample_id, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &body,
 			  sizeof(body), name);
 }
 
-void mappings_scan_kernel(struct sbmon *mon, uint64_t time)
+void scan_kernel_mappings(const struct sbmon *mon, struct scan *scan)
 {
-	struct sample_id sample_id = { .pid = -1, .time = time, .cpu = CPU_SCANNED };
-	FILE *modules = mappings_open_proc(mon, "modules");
+	int proc_fd = live_proc_fd(mon);
+	struct sample_id sample_id = { .pid = -1, .time = scan->sample_id.time, .cpu = CPU_SCANNED };
+	FILE *modules = proc_open_file(proc_fd, "modules");
 	char line[LINE_SIZE];
 
-	emit_image(mon, &sample_id);
+	emit_image(&scan->queue, proc_fd, &sample_id);
 	if (!modules)
 		return;
 	while (fgets(line, sizeof(line), modules))
-		emit_module(mon, &sample_id, line);
+		emit_module(&scan->queue, &sample_id, line);
 	fclose(modules);
 }

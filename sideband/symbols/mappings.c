@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells of the mappings that processes have already, as the kernel tells of new ones. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,6 +9,7 @@
 #include <sys/sysmacros.h>
 
 #include "hash.h"
+#include "live/proc.h"
 #include "mappings.h"
 #include "symbols/elf_file.h"
 #include "util.h"
@@ -21,53 +21,44 @@ struct seen_file {
 	UT_hash_handle hh;
 };
 
-struct mappings {
-	struct seen_file *files; /* of the scan under way, as a number may be reused later */
-	int32_t last_pid;	 /* a process's threads come one after another */
+struct walk {
+	int proc_fd;
+	struct scan *scan;
+	struct seen_file *files; /* of this scan only, as an inode may be reused later */
 };
 
-FILE *mappings_open_proc(struct sbmon *mon, const char *path)
-{
-	int fd = openat(live_proc_fd(mon), path, O_RDONLY | O_CLOEXEC);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-
-	if (!file)
-		close_fd(&fd);
-	return file;
-}
-
 /* The link leads to the very file, even one that is deleted or in a container. */
-static bool read_build_id(struct sbmon *mon, const struct body_mmap *mmap, struct build_id *id)
+static bool read_build_id(int proc_fd, const struct body_mmap *mmap, struct build_id *id)
 {
 	struct elf_file file;
 	char link[64];
 
 	snprintf(link, sizeof(link), "%d/map_files/%" PRIx64 "-%" PRIx64, mmap->tid, mmap->address,
 		 mmap->address + mmap->size);
-	if (elf_file_open(&file, live_proc_fd(mon), link))
+	if (elf_file_open(&file, proc_fd, link))
 		return false;
 	*id = file.build_id;
 	elf_file_close(&file);
 	return true;
 }
 
-static struct build_id find_build_id(struct sbmon *mon, struct mappings *mappings,
+static struct build_id find_build_id(struct walk *walk,
 				     const struct body_mmap2 *body)
 {
 	struct seen_file wanted = { .key = { makedev(body->major, body->minor), body->inode } };
 	unsigned int hash = hash_number(body->inode);
 	struct seen_file *seen;
 
-	HASH_FIND_BYHASHVALUE(hh, mappings->files, wanted.key, sizeof(wanted.key), hash, seen);
+	HASH_FIND_BYHASHVALUE(hh, walk->files, wanted.key, sizeof(wanted.key), hash, seen);
 	if (seen)
 		return seen->build_id;
-	if (!body->inode || !read_build_id(mon, &body->mmap, &wanted.build_id))
+	if (!body->inode || !read_build_id(walk->proc_fd, &body->mmap, &wanted.build_id))
 		return (struct build_id){};
 
 	seen = malloc(sizeof(*seen));
 	if (seen) {
 		*seen = wanted;
-		HASH_ADD_BYHASHVALUE(hh, mappings->files, key, sizeof(seen->key), hash, seen);
+		HASH_ADD_BYHASHVALUE(hh, walk->files, key, sizeof(seen->key), hash, seen);
 		if (!hash_added(seen))
 			free(seen);
 	}
@@ -112,7 +103,7 @@ static const char *parse_line(char *rest, struct body_mmap2 *body)
 	return take_path(rest);
 }
 
-static void emit_line(struct sbmon *mon, struct mappings *mappings, const struct sample_id *sample_id,
+static void emit_line(struct walk *walk, const struct sample_id *sample_id,
 		      char *line)
 {
 	struct body_mmap2 body = { .mmap = { .pid = sample_id->pid, .tid = sample_id->tid } };
@@ -122,93 +113,59 @@ static void emit_line(struct sbmon *mon, struct mappings *mappings, const struct
 
 	if (!path)
 		return;
-	id = find_build_id(mon, mappings, &body);
+	id = find_build_id(walk, &body);
 	if (id.size) {
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		body.major = 0;
 		body.build_id_size = id.size;
 		memcpy(body.build_id, id.bytes, sizeof(body.build_id));
 	}
-	live_emit(mon, sample_id, PERF_RECORD_MMAP2, misc, &body, sizeof(body), path);
+	emit_kernel_record(&walk->scan->queue, sample_id, PERF_RECORD_MMAP2, misc, &body, sizeof(body), path);
 }
 
-/* Only a first scan for a command or for plain numbers can tell who will never be a target. */
-static bool may_be_target(const struct state *state, int32_t pid, int32_t tid)
+/* Only a first scan for a command or for plain ids can tell who will never be a target. */
+static bool may_be_target(const struct target *target, const struct scan *scan,
+			  const struct thread_id *thread)
 {
-	const struct target *target = &state->target;
-
-	if (state->scan || !target_has_tasks(target) || target->comm.count ||
-	    target->cgroups.count || target->flags & SBMON_TARGET_TREE)
+	if (!scan->first || !target_is_ids(target) || target->flags & SBMON_TARGET_TREE)
 		return true;
-	return numbers_has(&target->pids, pid) || numbers_has(&target->pids, tid) ||
-	       numbers_has(&target->tids, tid);
+	return numbers_has(&target->pids, thread->pid) || numbers_has(&target->pids, thread->tid) ||
+	       numbers_has(&target->tids, thread->tid);
 }
 
-static int mappings_scan_thread(struct sbmon *mon, void *self, const struct sample_id *sample_id)
+/* Returns whether it has any. A leader that has exited shows none, so this goes by the thread. */
+static bool scan_thread(struct walk *walk, const struct thread_id *thread)
 {
-	struct mappings *mappings = self;
+	struct sample_id sample_id = walk->scan->sample_id;
 	char name[32], *line = NULL;
 	size_t capacity = 0;
+	bool any = false;
 	FILE *maps;
 
-	if (sample_id->pid == mappings->last_pid ||
-	    !may_be_target(handle_state(mon), sample_id->pid, sample_id->tid))
-		return 0;
-	/* A leader that has exited shows none, so this goes by the thread. */
-	snprintf(name, sizeof(name), "%d/maps", sample_id->tid);
-	maps = mappings_open_proc(mon, name);
+	snprintf(name, sizeof(name), "%d/maps", thread->tid);
+	maps = proc_open_file(walk->proc_fd, name);
 	if (!maps)
-		return 0;
-	while (getline(&line, &capacity, maps) > 0) {
-		emit_line(mon, mappings, sample_id, line);
-		mappings->last_pid = sample_id->pid;
-	}
+		return false;
+	sample_id.pid = thread->pid;
+	sample_id.tid = thread->tid;
+	for (; getline(&line, &capacity, maps) > 0; any = true)
+		emit_line(walk, &sample_id, line);
 	free(line);
 	fclose(maps);
-	return 0;
+	return any;
 }
 
-static int mappings_prepare(struct sbmon *mon, void *self)
+void scan_mappings(const struct sbmon *mon, struct scan *scan)
 {
-	live_want_mappings(mon, true);
-	return 0;
-}
+	struct walk walk = { .proc_fd = live_proc_fd(mon), .scan = scan };
+	int32_t done = 0;
 
-/* This follows the threads. */
-static int mappings_scan(struct sbmon *mon, void *self, uint64_t time)
-{
-	struct mappings *mappings = self;
+	for (size_t i = 0; i < scan->nr_threads; i++) {
+		const struct thread_id *thread = &scan->threads[i];
 
-	hash_destroy(mappings->files, free);
-	mappings->last_pid = 0;
-	if (!handle_state(mon)->scan)
-		mappings_scan_kernel(mon, time);
-	return 0;
-}
-
-static void mappings_release(void *self)
-{
-	struct mappings *mappings = self;
-
-	hash_destroy(mappings->files, free);
-	free(mappings);
-}
-
-static const struct feature_ops mappings_ops = {
-	.prepare = mappings_prepare,
-	.scan_thread = mappings_scan_thread,
-	.scan = mappings_scan,
-	.release = mappings_release,
-};
-
-int mappings_add(struct sbmon *mon)
-{
-	struct mappings *mappings = calloc(1, sizeof(*mappings));
-
-	return mappings ? live_add_feature(mon, &mappings_ops, mappings) : fail_no_memory();
-}
-
-bool mappings_added(struct sbmon *mon)
-{
-	return live_find_feature(mon, &mappings_ops);
+		if (thread->pid != done && may_be_target(&mon->state.target, scan, thread) &&
+		    scan_thread(&walk, thread))
+			done = thread->pid;
+	}
+	hash_destroy(walk.files, free);
 }

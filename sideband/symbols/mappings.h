@@ -1,19 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* For a scan: tells of the executable mappings that exist, as the kernel tells of new ones. */
 #ifndef SIDEBAND_SYMBOLS_MAPPINGS_H
 #define SIDEBAND_SYMBOLS_MAPPINGS_H
 
-#include <stdio.h>
+#include "live/producer.h"
 
-#include "live/feature.h"
+/* Those of the threads that it has found. */
+void scan_mappings(const struct sbmon *mon, struct scan *scan);
 
-/* Records executable mappings with their build ids: new ones, present ones, and the kernel's. */
-int mappings_add(struct sbmon *mon);
-bool mappings_added(struct sbmon *mon);
-
-/* kernel.c */
-void mappings_scan_kernel(struct sbmon *mon, uint64_t time);
-
-/* Opens a file of /proc for reading by lines; NULL on failure. */
-FILE *mappings_open_proc(struct sbmon *mon, const char *path);
+/* The kernel's image and its modules. */
+void scan_kernel_mappings(const struct sbmon *mon, struct scan *scan);
 
 #endif

@@ -2,204 +2,258 @@
 /*
  * Only the recorder is sure to reach the names: by the time of a report, a
  * container is gone, a binary is replaced, and the reader may not see the
- * kernel's addresses. So each symbol that a sample uses goes into a record, once.
+ * kernel's addresses. So each symbol that a sample uses goes into the dump, once.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "live/feature.h"
+#include "mappings.h"
 #include "producer.h"
-#include "saver.h"
-#include "symbols/load.h"
-#include "util.h"
 
-struct names {
-	struct symbols *symbols;
-	const struct target *target;
-	struct loader loader;
-	struct origins origins;
+#define FOLLOWED                                                                      \
+	(SBMON_MMAP | SBMON_SAMPLE | SBMON_FORK | SBMON_ADOPT | SBMON_CGROUP_MOVE | \
+	 SBMON_SCANNED)
+/* Descriptors that are held may take this share of the limit. */
+#define PIN_SHARE 4
+/* A process is still sampled just after its exit, so its JIT's map waits one check more. */
+#define JIT_UNUSED_CHECKS 2
+/* A look-up in the cache alone fails if a mount or a rename happens meanwhile. */
+#define CACHED_TRIES 3
+
+struct recorder {
+	struct mapped_files files;
 	size_t frames_seen;
-	int64_t began_ns; /* by the clock that stamps files */
-	struct saver saver;
+	int64_t began_ns; /* by the clock that files have their times from */
 };
 
-/* A process joins by its name or its cgroup, or at the first scan, only after its mappings. */
-static bool may_be_sampled(const struct names *names, const struct sbmon_event *event)
+struct visit {
+	struct mapped_files *files;
+	int32_t pid;
+	bool old;
+};
+
+static void prefetch(const struct mapping *mapping, void *context)
 {
-	return event->flags != SBMON_UNTARGETED || names->target->comm.count ||
-	       names->target->cgroups.count;
+	const struct visit *visit = context;
+
+	if (mapping)
+		mapped_files_prefetch(visit->files, mapping, visit->pid, visit->old);
 }
 
-static int see_mapping(struct names *names, const struct sbmon_event *event)
+static int see_sample(struct recorder *recorder, const struct sbmon_event *event)
 {
-	const struct sbmon_mmap *mmap = event->mmap;
-	const struct mapping *mapping =
-		space_find(symbols_space(names->symbols, mmap->pid), mmap->address);
+	struct symbols *symbols = recorder->files.symbols;
+	int error = stacks_resolve(symbols, event);
 
-	if (!mapping || !may_be_sampled(names, event))
-		return 0;
-	return origins_secure(&names->origins, mapping, mmap->pid);
-}
-
-/* NULL if out of memory. */
-static struct origin *want(struct names *names, struct binary *binary)
-{
-	struct origin *origin = origins_get(&names->origins, binary);
-
-	if (!origin || origin->queued)
-		return origin;
-	origin->queued = true;
-	origin->load.owner = binary->owner;
-	if (binary->key.kind == BINARY_JIT)
-		origins_secure_jit_map(&names->origins, origin);
-	else
-		loader_add(&names->loader, &origin->load);
-	return origin;
-}
-
-static int see_sample(struct names *names, const struct sbmon_event *event)
-{
-	const struct stacks *stacks = &names->symbols->stacks;
-	int error = stacks_resolve(names->symbols, event);
-
-	for (; !error && names->frames_seen < stacks->nr_frames; names->frames_seen++) {
-		const struct place *place = &stacks->frames[names->frames_seen]->place;
-		struct origin *origin;
+	for (; !error && recorder->frames_seen < symbols->stacks.nr_frames; recorder->frames_seen++) {
+		const struct place *place = &symbols->stacks.frames[recorder->frames_seen]->place;
+		struct mapped_file *file;
 
 		if (!place->binary || place->binary->key.kind == BINARY_KSYMBOL)
 			continue;
-		origin = want(names, place->binary);
-		if (!origin || array_reserve(&origin->waiting, &origin->capacity,
-					     origin->nr_waiting + 1, sizeof(struct place *)))
-			return fail_no_memory();
-		origin->waiting[origin->nr_waiting++] = place;
+		file = mapped_files_get(&recorder->files, place->binary);
+		if (!file || unsaved_add(&file->unsaved, place))
+			return -ENOMEM;
+		mapped_file_want_symbols(file);
 	}
 	return error;
 }
 
-/* Without memory, a frame is tried again at the next sample, or is named from its file. */
-static int on_event(const struct sbmon_event *event, void *names)
+/* Whether the event brings a process into the target that has its mappings already. */
+static bool brings_process(const struct sbmon_event *event)
 {
-	int error = 0;
+	const struct task *task = task_of(event->task);
 
-	if (event->kind == SBMON_MMAP)
-		error = see_mapping(names, event);
-	else if (!event->flags)
-		error = see_sample(names, event);
-	return error == -ENOMEM ? 0 : error;
+	if (!task || (event->kind == SBMON_FORK && !event->flags))
+		return false;
+	return task == task->leader->process.threads || task->public.root == task->public.tid;
 }
 
-static int names_peek(struct sbmon *mon, void *self, const struct record *record)
+/* Without memory, a frame is tried again at the next sample, or is named from its file. */
+static int on_event(const struct sbmon_event *event, void *context)
+{
+	struct recorder *recorder = context;
+	const struct symbols *symbols = recorder->files.symbols;
+	struct visit visit = { .files = &recorder->files, .old = event->flags };
+
+	if (event->kind == SBMON_SAMPLE) {
+		see_sample(recorder, event);
+	} else if (event->kind == SBMON_MMAP) {
+		visit.pid = event->mmap->pid;
+		prefetch(space_find(symbols_space(symbols, visit.pid), event->mmap->address), &visit);
+	} else if (brings_process(event)) {
+		visit.pid = event->task->pid;
+		space_visit(symbols_space(symbols, visit.pid), prefetch, &visit);
+	}
+	return 0;
+}
+
+/* From the kernel's caches alone, so no file system is asked. A mapped file is always there. */
+static bool stat_cached(const char *path, struct statx *status)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_CACHED };
+	int fd, tries = 0;
+	bool found;
+
+	do
+		fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	while (fd < 0 && errno == EAGAIN && ++tries < CACHED_TRIES);
+	found = fd >= 0 && !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+				  STATX_INO | STATX_CTIME, status);
+	close_fd(&fd);
+	return found;
+}
+
+/* Writing over a file that has no build id changes nothing that its mappings tell. */
+static void enrich(struct sbmon *mon, void *self, const struct record *record)
 {
 	struct sample_id sample_id = { record->pid, record->tid, record->time, record->cpu, 0, 0 };
-	int64_t mapped_ns = (int64_t)record->time + handle_state(mon)->clock.wall_offset_ns;
-	const struct names *names = self;
-	struct record_changed note;
+	int64_t mapped_ns = (int64_t)record->time + mon->state.clock.wall_offset_ns, changed_ns;
+	const struct recorder *recorder = self;
+	struct record_changed body;
 	struct sbmon_mmap mmap;
-	struct stat status;
+	struct statx status;
 
-	if (record_decode_mmap(record, &mmap) || !mmap.inode || stat(mmap.path, &status) ||
-	    status.st_ino != mmap.inode || file_time_ns(&status.st_ctim) < names->began_ns)
-		return 0;
+	if (record_decode_mmap(record, &mmap) || !mmap.inode || !stat_cached(mmap.path, &status) ||
+	    status.stx_ino != mmap.inode)
+		return;
+	changed_ns = file_time_ns(
+		&(struct timespec){ status.stx_ctime.tv_sec, status.stx_ctime.tv_nsec });
 	/* If it has changed again since, what was mapped is a version of its own. */
-	note = (struct record_changed){ mmap.inode, MIN(file_time_ns(&status.st_ctim), mapped_ns) };
-	live_note(mon, &sample_id, RECORD_CHANGED, &note, sizeof(note));
-	return 0;
+	body = (struct record_changed){ mmap.inode, MIN(changed_ns, mapped_ns) };
+	if (changed_ns >= recorder->began_ns)
+		emit_record(live_queue(mon), &sample_id, RECORD_CHANGED, &body, sizeof(body));
 }
 
-static int names_check(struct sbmon *mon, void *self)
+static void mark_used(const struct mapping *mapping, void *files)
 {
-	struct names *names = self;
+	struct mapped_file *file =
+		mapping->binary->key.kind == BINARY_JIT ? mapped_files_get(files, mapping->binary) : NULL;
 
-	for (struct origin *origin = names->origins.all; origin; origin = origin->hh.next)
-		if (origin->load.done)
-			saver_save(&names->saver, origin);
-		else if (origin->binary->key.kind == BINARY_JIT)
-			origins_secure_jit_map(&names->origins, origin);
-	origins_sweep(&names->origins, handle_state(mon));
-	return 0;
+	if (file)
+		file->jit->unused_for = 0;
 }
 
-/* A JIT's map grows for as long as it runs, so it is read last. */
-static void save_jit(struct names *names, struct origin *origin)
+/* A child that was forked goes on using its parent's compiled code. */
+static void check_jit_maps(struct mapped_files *files)
 {
-	int pinned_fd = origin->binary->pinned_fd;
-	int fd = pinned_fd < 0 ? jit_map_open(&origin->writer) : pinned_fd;
+	const struct symbols *symbols = files->symbols;
+	bool any_exited = false;
 
-	origin->load.error = fd < 0 ? fd : load_jit_symbols(&origin->load.table, fd);
-	saver_save(&names->saver, origin);
-	table_release(&origin->load.table);
-	if (pinned_fd < 0)
-		close_fd(&fd);
+	for (struct mapped_file *file = files->all; file; file = file->hh.next) {
+		if (!file->jit || file->jit->is_read)
+			continue;
+		if (symbols_lives(symbols, file->binary->key.pid)) {
+			jit_map_find(file->jit);
+		} else if (++file->jit->unused_for > JIT_UNUSED_CHECKS) {
+			jit_map_finish(file->jit, file->unsaved.count);
+		} else {
+			any_exited = true;
+		}
+	}
+	for (const struct address_space *each = symbols->by_pid; any_exited && each;
+	     each = each->hh.next)
+		if (symbols_lives(symbols, each->pid))
+			space_visit(each->space, mark_used, files);
 }
 
-static int names_finish(struct sbmon *mon, void *self)
+static void save(struct mapped_file *file, struct queue *queue)
 {
-	struct names *names = self;
+	struct contents *contents = file->binary->contents;
+	struct jit_map *jit = file->jit;
 
-	loader_stop(&names->loader);
-	for (struct origin *origin = names->origins.all; origin; origin = origin->hh.next)
-		if (origin->binary->key.kind == BINARY_JIT && origin->nr_waiting)
-			save_jit(names, origin);
-		else
-			saver_save(&names->saver, origin);
-	return 0;
+	if (jit && jit->is_read && !jit->job.pending) {
+		unsaved_emit(&file->unsaved, queue, &jit->table, jit->wants_symbols && !jit->error);
+		unsaved_release(&file->unsaved);
+		table_release(&jit->table);
+	} else if (!jit && binary_has(file->binary, PART_SYMBOLS)) {
+		unsaved_emit(&file->unsaved, queue, &contents->table, !contents->unavailable);
+	}
+}
+
+static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
+{
+	struct mapped_files *files = &((struct recorder *)self)->files;
+	bool awaited = false;
+
+	if (reason != POLL_CHECK && reason != POLL_LAST)
+		return 0;
+	if (reason == POLL_CHECK)
+		check_jit_maps(files);
+	for (struct mapped_file *file = files->all; file; file = file->hh.next) {
+		if (reason == POLL_LAST && file->jit)
+			jit_map_finish(file->jit, file->unsaved.count);
+		save(file, live_queue(mon));
+		awaited |= file->jit ? job_is_awaited(&file->jit->job) : mapped_file_is_awaited(file);
+	}
+	return reason == POLL_LAST && awaited ? POLL_AGAIN : 0;
 }
 
 /* Nearly every profile needs the kernel's symbols. Read now, they cost no time at the end. */
-static int names_prepare(struct sbmon *mon, void *self)
+static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
-	struct names *names = self;
-	struct binary *kernel = symbols_kernel(names->symbols);
-	struct timespec now;
-	int error = loader_start(&names->loader);
+	struct recorder *recorder = self;
+	struct binary *kernel = binaries_kernel(&recorder->files.symbols->binaries);
+	struct mapped_file *file = kernel ? mapped_files_get(&recorder->files, kernel) : NULL;
+	struct rlimit descriptors;
 
-	if (error)
-		return error;
-	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	names->began_ns = file_time_ns(&now);
-	origins_init(&names->origins, mon, names->symbols);
-	return kernel && want(names, kernel) ? 0 : fail_no_memory();
+	if (!file)
+		return fail_no_memory();
+	plan->needs |= NEED_MAPPINGS | NEED_BUILD_IDS;
+	recorder->began_ns = read_clock(CLOCK_REALTIME_COARSE);
+	if (!getrlimit(RLIMIT_NOFILE, &descriptors))
+		recorder->files.pins_left = descriptors.rlim_cur / PIN_SHARE;
+	mapped_file_want_symbols(file);
+	return 0;
 }
 
-static void names_release(void *self)
+static int scan(const struct sbmon *mon, void *self, struct scan *scan)
 {
-	struct names *names = self;
-
-	loader_stop(&names->loader);
-	origins_release(&names->origins);
-	free(names);
+	scan_mappings(mon, scan);
+	if (scan->first)
+		scan_kernel_mappings(mon, scan);
+	return 0;
 }
 
-static const struct feature_ops names_ops = {
-	.prepare = names_prepare,
-	.peek_type = PERF_RECORD_MMAP2,
-	.peek = names_peek,
-	.check = names_check,
-	.finish = names_finish,
-	.release = names_release,
+static void release(void *self)
+{
+	mapped_files_release(&((struct recorder *)self)->files);
+}
+
+static const struct producer_ops ops = {
+	.plan = plan,
+	.scan = scan,
+	.poll = poll,
+	.enriches = PERF_RECORD_MMAP2,
+	.enrich = enrich,
+	.release = release,
 };
 
-int names_add(struct sbmon *mon)
+int symbols_add(struct sbmon *mon)
 {
-	const uint32_t mask = SBMON_MMAP | SBMON_SAMPLE | SBMON_SCANNED | SBMON_UNTARGETED;
+	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = FOLLOWED, .callback = on_event };
+	struct recorder *recorder;
 	struct symbols *symbols;
-	struct names *names;
-	int error;
 
-	if (live_find_feature(mon, &names_ops))
+	if (producer_find(mon, &ops))
 		return 0;
-	symbols = symbols_enable(handle_state(mon));
-	names = symbols ? calloc(1, sizeof(*names)) : NULL;
-	if (!names)
+	symbols = symbols_register(&mon->state);
+	consumer.context = recorder = symbols ? calloc(1, sizeof(*recorder)) : NULL;
+	if (!recorder)
 		return fail_no_memory();
-	names->symbols = symbols;
-	names->saver.mon = mon;
-	names->target = &handle_state(mon)->target;
+	recorder->files.mon = mon;
+	recorder->files.symbols = symbols;
 	symbols->binaries.search.proc_fd = live_proc_fd(mon);
-	error = live_add_feature(mon, &names_ops, names);
-	error = error ?: handle_subscribe(mon, mask, on_event, names);
-	return error < 0 ? error : 0;
+	return producer_add(mon, &ops, recorder) ?: dispatch_add(&mon->state.dispatch, &consumer);
+}
+
+struct mapped_files *symbols_mapped_files(const struct sbmon *mon)
+{
+	return &((struct recorder *)producer_find(mon, &ops))->files;
 }

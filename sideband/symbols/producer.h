@@ -2,12 +2,14 @@
 #ifndef SIDEBAND_SYMBOLS_PRODUCER_H
 #define SIDEBAND_SYMBOLS_PRODUCER_H
 
-struct sbmon;
+#include "mapped_files.h"
 
 /*
- * Makes a live run follow address spaces, and put the names that its samples
- * use into records. Twice is once.
+ * Makes a live run follow address spaces, and emit the symbols that its samples
+ * use. Twice is once.
  */
-int names_add(struct sbmon *mon);
+int symbols_add(struct sbmon *mon);
+
+struct mapped_files *symbols_mapped_files(const struct sbmon *mon);
 
 #endif

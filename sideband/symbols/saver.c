@@ -1,11 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "live/feature.h"
 #include "saver.h"
-#include "util.h"
+#include "symbols/binary.h"
 
-static void note_append(struct saver *saver, const void *fixed, size_t fixed_size, const char *text)
+/* A RECORD_SYMBOLS in the making. */
+struct saver {
+	struct queue *queue;
+	const struct binary *binary;
+	size_t size;
+	_Alignas(8) char body[RECORD_MAX_BODY];
+};
+
+static void append(struct saver *saver, const void *fixed, size_t fixed_size, const char *text)
 {
 	char *at = saver->body + saver->size;
 	size_t room = ALIGN8(strlen(text) + 1);
@@ -15,43 +24,73 @@ static void note_append(struct saver *saver, const void *fixed, size_t fixed_siz
 	saver->size += fixed_size + room;
 }
 
-static void note_send(struct saver *saver)
+static void begin(struct saver *saver)
+{
+	if (!saver->size)
+		append(saver, &saver->binary->key, sizeof(saver->binary->key), saver->binary->path);
+}
+
+static void flush(struct saver *saver)
 {
 	if (saver->size)
-		live_note(saver->mon, NULL, RECORD_SYMBOLS, saver->body, saver->size);
+		emit_record(saver->queue, NULL, RECORD_SYMBOLS, saver->body, saver->size);
 	saver->size = 0;
 }
 
-static void note_open(struct saver *saver, struct origin *origin)
-{
-	if (!saver->size)
-		note_append(saver, &origin->binary->key, sizeof(struct record_binary),
-			    origin->binary->path);
-	origin->announced = true;
-}
-
-void saver_save(struct saver *saver, struct origin *origin)
+static void add_symbol(struct saver *saver, const struct symbol *symbol, const char *name)
 {
 	const size_t longest = sizeof(struct record_symbol) + ALIGN8(SYMBOL_MAX_NAME + 1);
-	struct table *table = &origin->load.table;
+	struct record_symbol fixed = { symbol->start, symbol->size, symbol->rank };
+
+	if (saver->size + longest > sizeof(saver->body))
+		flush(saver);
+	begin(saver);
+	append(saver, &fixed, sizeof(fixed), name);
+}
+
+int unsaved_add(struct unsaved *unsaved, const struct place *place)
+{
+	if (array_reserve(&unsaved->places, &unsaved->capacity, unsaved->count + 1,
+			  sizeof(*unsaved->places)))
+		return -ENOMEM;
+	unsaved->places[unsaved->count++] = place;
+	return 0;
+}
+
+void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *table, bool available)
+{
+	struct saver saver;
+
+	if (!unsaved->count)
+		return;
+	/* Without memory, it is tried again later, or the report names the frames from the file. */
+	unsaved->saved = unsaved->saved ?: calloc(table->count + 1, sizeof(*unsaved->saved));
+	if (!unsaved->saved)
+		return;
+	saver.queue = queue;
+	saver.binary = unsaved->places[0]->binary;
+	saver.size = 0;
 
 	/* Even a record without symbols tells that the file was there. */
-	if (origin->nr_waiting && !origin->announced && !origin->load.error)
-		note_open(saver, origin);
-	for (size_t i = 0; i < origin->nr_waiting; i++) {
-		const struct place *place = origin->waiting[i];
-		struct symbol *symbol = table_find(table, place->offset, place->returns);
-		struct record_symbol note;
+	if (available && !unsaved->announced)
+		begin(&saver);
+	unsaved->announced = true;
+	for (size_t i = 0; i < unsaved->count; i++) {
+		const struct place *place = unsaved->places[i];
+		const struct symbol *symbol = table_find(table, place->offset, place->returns);
 
-		if (!symbol || symbol->saved)
+		if (!symbol || unsaved->saved[symbol - table->all])
 			continue;
-		symbol->saved = true;
-		if (saver->size + longest > sizeof(saver->body))
-			note_send(saver);
-		note_open(saver, origin);
-		note = (struct record_symbol){ symbol->start, symbol->size, symbol->rank };
-		note_append(saver, &note, sizeof(note), table_name(table, symbol));
+		unsaved->saved[symbol - table->all] = true;
+		add_symbol(&saver, symbol, table_name(table, symbol));
 	}
-	origin->nr_waiting = 0;
-	note_send(saver);
+	unsaved->count = 0;
+	flush(&saver);
+}
+
+void unsaved_release(struct unsaved *unsaved)
+{
+	free(unsaved->places);
+	free(unsaved->saved);
+	*unsaved = (struct unsaved){};
 }

@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Puts the symbols of a binary's waiting frames into records, each once. */
+/* Emits the symbols that a binary's frames use, each once. */
 #ifndef SIDEBAND_SYMBOLS_SAVER_H
 #define SIDEBAND_SYMBOLS_SAVER_H
 
-#include "origins.h"
+#include "live/queue.h"
+#include "symbols/stacks.h"
+#include "symbols/table.h"
 
-/* The record in the making. */
-struct saver {
-	struct sbmon *mon;
-	size_t size;
-	_Alignas(8) char body[RECORD_MAX_BODY];
+/* The frames of one binary whose symbols are still to be emitted. It starts as zeros. */
+struct unsaved {
+	const struct place **places;
+	size_t count, capacity;
+	bool *saved; /* for each symbol of the table */
+	bool announced;
 };
 
-/* The origin's load must be done. */
-void saver_save(struct saver *saver, struct origin *origin);
+int unsaved_add(struct unsaved *unsaved, const struct place *place);
+
+/* @table is the same at each call. @available says that the binary's symbols could be read. */
+void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *table,
+		  bool available);
+void unsaved_release(struct unsaved *unsaved);
 
 #endif

@@ -60,7 +60,7 @@ static inline void touch_usage(const struct sbmon_prog_usage *usage)
 
 static inline void touch_sample(struct state *state, const struct sbmon_event *event)
 {
-	const struct sbmon_waker *waker = profile_waker(state);
+	const struct sbmon_waker *waker = event->sample->waker;
 	struct symbols *symbols = symbols_of(state);
 	const struct sbmon_stack *stack;
 
@@ -71,7 +71,7 @@ static inline void touch_sample(struct state *state, const struct sbmon_event *e
 		stacks_intern(&symbols->stacks, &stack);
 }
 
-static inline void touch_event(const struct sbmon_event *event, void *state)
+static inline int touch_event(const struct sbmon_event *event, void *state)
 {
 	if (event->time_ns < last_time)
 		abort();
@@ -86,8 +86,6 @@ static inline void touch_event(const struct sbmon_event *event, void *state)
 	if (event->kind == SBMON_EXEC)
 		for (uint32_t at = 0; at < event->exec->args_size; at++)
 			at += strlen(event->exec->args + at);
-	if (event->kind == SBMON_LOST && event->lost->cause > SBMON_LOSS_CPUS)
-		abort();
 	if (event->kind == SBMON_COUNTS)
 		touch_counts(event->counts);
 	if (event->kind == SBMON_BPF_USAGE)
@@ -97,6 +95,7 @@ static inline void touch_event(const struct sbmon_event *event, void *state)
 		touch(event->times->comm);
 	if (event->kind == SBMON_SAMPLE)
 		touch_sample(state, event);
+	return 0;
 }
 
 static inline void name_frames(struct symbols *symbols)
@@ -110,16 +109,17 @@ static inline void name_frames(struct symbols *symbols)
 
 static inline int replay(int fd)
 {
-	struct state state = { .sink = touch_event, .sink_context = &state, .sink_mask = ~0U };
-	struct symbols *symbols = symbols_enable(&state);
+	struct state state = {};
+	struct consumer consumer = { .mask = ~0U, .callback = touch_event, .context = &state };
+	struct symbols *symbols = symbols_register(&state);
 	struct sbmon_stats stats = {};
 	static struct replay source;
 
-	if (!symbols)
+	if (!symbols || dispatch_add(&state.dispatch, &consumer) < 0)
 		abort();
 	last_time = 0;
 	memset(&source, 0, sizeof(source));
-	replay_init(&source, fd, &state, &stats);
+	replay_init(&source, fd, &state, &stats, false);
 	while (replay_step(&source) > 0)
 		continue;
 	state_end(&state);

@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "live/feature.h"
+#include "live/producer.h"
 #include "support/cgroup.h"
 #include "support/monitor.h"
 #include "support/process.h"
@@ -172,7 +172,7 @@ static void a_target_survives_a_loss(void **state)
 /* As under a flood, each drain leaves a record behind that is newer than itself. */
 static int leave_a_record(const struct sbmon_event *event, void *mon)
 {
-	live_note(mon, NULL, RECORD_TICK, NULL, 0);
+	emit_record(live_queue(mon), NULL, RECORD_TICK, NULL, 0);
 	return 0;
 }
 
@@ -187,7 +187,7 @@ static void drains_that_cause_each_other_let_a_stop_through(void **state)
 	wait_until(count_seen(monitor, .kind = SBMON_END));
 }
 
-static void a_number_that_is_reused_during_a_loss_is_another_task(void **state)
+static void an_id_that_is_reused_during_a_loss_is_another_task(void **state)
 {
 	struct child *old = actor_start("name=old tid wait"), *steady = actor_start("tid wait");
 	struct monitor *monitor;
@@ -201,7 +201,7 @@ static void a_number_that_is_reused_during_a_loss_is_another_task(void **state)
 	seen = now_ns();
 	pause_and_fill(monitor);
 	child_wait(old);
-	/* /proc tells a birth in hundredths of a second. */
+	/* /proc tells a start time in hundredths of a second. */
 	wait_until(now_ns() > seen + 20000000);
 	child_number(actor_start("fork_as=%d [ name=new tid wait ] join", old->pid));
 	monitor_resume(monitor);
@@ -289,7 +289,7 @@ int main(int argc, char **argv)
 		TEST(a_loss_is_reported_unasked_and_the_tables_are_rebuilt),
 		TEST(a_target_survives_a_loss),
 		TEST(drains_that_cause_each_other_let_a_stop_through),
-		TEST(a_number_that_is_reused_during_a_loss_is_another_task),
+		TEST(an_id_that_is_reused_during_a_loss_is_another_task),
 		TEST(a_scan_without_descriptors_ends_nothing),
 		TEST(a_dump_catches_up_when_a_flood_ends),
 	};

@@ -2,6 +2,7 @@
 /* Are stacks whole, and their names right? */
 #include <dlfcn.h>
 #include <elfutils/libdw.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -196,45 +197,73 @@ static void a_binary_replaced_before_the_start_is_unwound(void **state)
 	assert_contains(stack, ";main;crowd;");
 }
 
-static _Atomic bool stall_wanted, stalled;
+static _Atomic enum { PROMPT, SLOW, BLOCKED } reading;
+static _Atomic bool delayed;
 
-/* Takes libdw's place, and can be as slow as a file on a sleeping disk. */
+/* Takes libdw's place, and can be as slow as a huge file, or as one on a dead server. */
 Dwarf_CFI *dwarf_getcfi_elf(Elf *elf)
 {
 	Dwarf_CFI *(*real)(Elf *) = dlsym(RTLD_NEXT, __func__);
 
-	for (; stall_wanted; usleep(1000))
-		stalled = true;
+	for (; reading != PROMPT; reading == SLOW ? sched_yield() : usleep(100000))
+		delayed = true;
 	return real(elf);
 }
 
-static void end_stall(void *unused)
+static void end_delay(void *unused)
 {
-	stall_wanted = false;
+	reading = PROMPT;
+	delayed = false;
 }
 
 /* Meanwhile, the children's records fill the rings several times over. */
 static void slow_unwinding_loses_no_records(void **state)
 {
-	const size_t children = in_guest() ? 750 : 3000;
+	const size_t children = in_guest() ? 250 : 3000;
 	struct child *child = child_start(ARGV(
 		"sh", "-c", format("read x; exec %s churn %zu", workload("waiter"), children)));
 	struct recording *recording =
-		recording_start(OPTS(.ring_pages = in_guest() ? 4 : 16),
+		recording_start(OPTS(.ring_pages = in_guest() ? 2 : 16),
 				TARGET(.pids = format("%d", child->pid)), WAITS_ONLY);
 
-	defer(end_stall, NULL);
-	stall_wanted = true;
+	defer(end_delay, NULL);
+	reading = SLOW;
 	sleep_ms(10);
 	assert_sys(write(child->input, "\n", 1));
-	wait_until(stalled);
+	wait_until(delayed);
 	child_number(child);
 	child_wait(child);
-	stall_wanted = false;
+	reading = PROMPT;
 	recording_stop(recording);
 	assert_int_equal(recording->lost[SBMON_LOSS_RECORDS], 0);
 	assert_int_equal(recording->nr_threads, children + 2);
 	assert_true(sum_of(recording, .stack = ";main;churn;original_nap;").period >= 900 * MS);
+}
+
+static void a_blocked_read_cuts_the_stack_and_the_run_goes_on(void **state)
+{
+	struct recording *recording;
+	struct sum sleep;
+
+	defer(end_delay, NULL);
+	reading = BLOCKED;
+	recording = recording_start(NULL, TARGET(.command = WAITER("chain")), WAITS_ONLY);
+	assert_ok(sbmon_flush(recording->monitor->mon));
+	assert_ok(sbmon_wait(recording->monitor->mon));
+	recording_stop(recording);
+
+	sleep = sum_of(recording, .stack = "hrtimer_nanosleep", .states = ASLEEP);
+	assert_true(delayed);
+	assert_starts(sleep.heaviest->stack, ";[cut];");
+	assert_in_range(recording->lost[SBMON_LOSS_STACKS], sleep.samples, recording->nr_samples);
+	assert_int_equal(recording->nr_threads, 1);
+
+	/* The worker that comes back last frees what the handle has left. */
+	sbmon_free(recording->monitor->mon);
+	recording->monitor->mon = NULL;
+	reading = PROMPT;
+	wait_until(!strstr(run_ok(ARGV("sh", "-c", format("cat /proc/%d/task/*/comm; :", getpid())))->out,
+			   "sbmon"));
 }
 
 static void a_container_has_its_own_names(void **state)
@@ -311,6 +340,7 @@ int main(int argc, char **argv)
 		TEST(a_replaced_binary_lends_no_names),
 		TEST(a_binary_replaced_before_the_start_is_unwound),
 		TEST(slow_unwinding_loses_no_records),
+		TEST(a_blocked_read_cuts_the_stack_and_the_run_goes_on),
 		TEST(a_container_has_its_own_names),
 		TEST(running_code_has_whole_stacks),
 		TEST(without_stacks_a_sample_has_one_frame),

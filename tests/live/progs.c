@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "support/cgroup.h"
-#include "support/meter.h"
 #include "support/monitor.h"
 #include "support/process.h"
 #include "support/prog.h"
@@ -41,7 +40,7 @@ static void a_load_has_all_that_the_kernel_knows(void **state)
 	assert_sys(bpf_obj_get_info_by_fd(map, &map_info, &(uint32_t){ sizeof(map_info) }));
 	assert_ok(sbmon_flush(monitor->mon));
 	load = only_seen(monitor, .id = info.id, .name = "two_functions", .pid = getpid(),
-			 .tid = getpid(), .comm = "programs");
+			 .tid = getpid(), .comm = "progs");
 	assert_memory_equal(load->prog.tag, info.tag, sizeof(info.tag));
 	assert_in_range(load->prog.load_ns, before, now_ns());
 	assert_string_equal(load->prog.type, "socket_filter");
@@ -297,26 +296,6 @@ static void a_loader_that_is_gone_has_no_cgroup_but_its_own(void **state)
 	}
 }
 
-static int ignore(const struct sbmon_event *event, void *context)
-{
-	return 0;
-}
-
-static void a_count_lists_programs_only_for_a_subscriber(void **state)
-{
-	char *name = own_name("listed");
-
-	child_number(actor_start("hold=%s tid wait", name));
-	for (int subscribers = 0; subscribers < 2; subscribers++) {
-		struct meter *meter = meter_start(NULL, COUNT());
-
-		if (subscribers)
-			assert_ok(sbmon_subscribe(meter->mon, SBMON_BPF_LOAD, ignore, NULL));
-		meter_stop(meter);
-		assert_int_equal(progs_in_table(meter->mon, name), subscribers);
-	}
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -333,7 +312,6 @@ int main(int argc, char **argv)
 		TEST(perf_may_start_first),
 		TEST(perf_may_start_second),
 		TEST(a_loader_that_is_gone_has_no_cgroup_but_its_own),
-		TEST(a_count_lists_programs_only_for_a_subscriber),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

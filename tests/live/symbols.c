@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names that only the recorder can learn are in the dump, whatever happens afterwards. */
+#include <fcntl.h>
 #include <sbmon/profile.h>
 #include <sbmon/symbols.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/monitor.h"
 #include "support/process.h"
@@ -69,17 +70,16 @@ static void a_private_mount_has_its_own_names(void **state)
 	assert_lacks(stacks, "impostor;");
 }
 
-/* The recorder is stopped while the program runs, and has its file once it shows a descriptor. */
+/* The recorder is stopped while the program runs. The time of access shows that it has the file. */
 static void even_if_only_the_parent_is_left(void **state)
 {
-	const char *inside =
-		"mount --bind $1 $0; kill -STOP $2; $0; kill -CONT $2; "
-		"for i in $(seq 500); do ls -l /proc/$2/fd | grep -q /program && break; "
-		"sleep 0.02; done";
-	char *stacks =
-		folded(record("--off-cpu", format("touch $0; unshare -m sh -c '%s' $0 %s $PPID",
-						  inside, workload("named"))));
+	const char *inside = "mount --bind $1 $0; kill -STOP $2; $0; touch -a -d @0 $1; kill -CONT $2; "
+			     "for i in $(seq 500); do [ $(stat -c %X $1) = 0 ] || break; sleep 0.02; done";
+	char *copy = scratch("copy"), *stacks;
 
+	run_ok(ARGV("cp", workload("named"), copy));
+	stacks = folded(
+		record("--off-cpu", format("touch $0; unshare -m sh -c '%s' $0 %s $PPID", inside, copy)));
 	assert_contains(stacks, ";main;genuine;");
 }
 
@@ -99,37 +99,52 @@ static bool holds(pid_t pid, const char *path)
 	return false;
 }
 
-/* With a pattern, any process may yet become a target, so the recorder secures all binaries. */
-static void hold_and_let_go(const char *comm, int lives)
+/* Whether anyone has read it since forget_reads(). */
+static bool was_read(const char *path)
+{
+	struct stat status;
+
+	assert_sys(stat(path, &status));
+	return status.st_atime;
+}
+
+static void forget_reads(const char *path)
+{
+	assert_sys(utimensat(AT_FDCWD, path, (struct timespec[]){ {}, { .tv_nsec = UTIME_OMIT } }, 0));
+}
+
+static void a_hidden_binary_is_read_when_its_process_joins_and_not_held(void **state)
 {
 	char *program = scratch("hidden"), *file = scratch("file"), *dump = scratch("perf.data");
-	struct child *recorder = child_start(ARGV(built("sbmon"), "record", "-q", "--off-cpu", "-e",
-						  "dummy", "--comm", comm, "-o", dump));
-	const char *script = "mount --bind $1 $0 && exec $0 wait";
+	struct sbmon_save_opts save = { .size = sizeof(save), .path = dump };
+	struct sbmon_profile_opts opts = { .size = sizeof(opts),
+					   .events = "dummy",
+					   .flags = SBMON_PROFILE_OFF_CPU };
+	struct monitor *monitor = monitor_new(0, NULL, TARGET(.comm = "joined"));
+	struct child *child;
 
 	write_file(program, "");
 	run_ok(ARGV("cp", workload("actor"), file));
-	while (lives--) {
-		struct child *child =
-			child_start(ARGV("unshare", "-m", "sh", "-c", script, program, file));
+	assert_ok(sbmon_profile(monitor->mon, &opts));
+	assert_ok(sbmon_save(monitor->mon, &save));
+	assert_ok(sbmon_start(monitor->mon));
+	child = child_start(ARGV("unshare", "-m", "sh", "-c",
+				 "mount --bind $1 $0 && exec $0 'tid wait name=joined wait'", program,
+				 file));
+	child_number(child);
+	assert_ok(sbmon_flush(monitor->mon));
+	assert_false(holds(getpid(), file));
 
-		wait_until(holds(recorder->pid, file));
-		child_go(child);
-		assert_int_equal(child_wait(child), 0);
-		wait_until(!holds(recorder->pid, file));
-	}
-	assert_sys(kill(recorder->pid, SIGTERM));
-	assert_int_equal(child_wait(recorder), 0);
-}
-
-static void a_strangers_binary_is_held_only_while_it_runs(void **state)
-{
-	hold_and_let_go("nothing-has-it", 2);
-}
-
-static void so_is_a_targets(void **state)
-{
-	hold_and_let_go("hidden", 1);
+	forget_reads(file);
+	child_go(child);
+	wait_until(was_read(file));
+	wait_until(!holds(getpid(), file));
+	assert_ok(sbmon_flush(monitor->mon));
+	sleep_ms(20);
+	assert_int_equal(child_wait(child), 0);
+	monitor_stop(monitor);
+	assert_contains(run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "-i", dump))->out,
+			";main;");
 }
 
 static void a_report_without_privileges_names_the_kernel(void **state)
@@ -152,7 +167,7 @@ static void jit_code_is_named_from_its_map(void **state)
 	assert_lacks(stacks, "discarded");
 }
 
-static void also_in_a_container_with_its_own_numbers_and_tmp(void **state)
+static void also_in_a_container_with_its_own_ids_and_tmp(void **state)
 {
 	const char *script =
 		"unshare -mpf sh -c 'exec 3<$0; mount -t tmpfs tmp /tmp && cat <&3 >/tmp/named && "
@@ -235,11 +250,10 @@ int main(int argc, char **argv)
 		TEST(even_without_build_ids),
 		TEST(a_private_mount_has_its_own_names),
 		TEST(even_if_only_the_parent_is_left),
-		TEST(a_strangers_binary_is_held_only_while_it_runs),
-		TEST(so_is_a_targets),
+		TEST(a_hidden_binary_is_read_when_its_process_joins_and_not_held),
 		TEST(a_report_without_privileges_names_the_kernel),
 		TEST(jit_code_is_named_from_its_map),
-		TEST(also_in_a_container_with_its_own_numbers_and_tmp),
+		TEST(also_in_a_container_with_its_own_ids_and_tmp),
 		TEST(a_map_that_is_older_than_its_process_is_ignored),
 		TEST(the_vdso_has_names),
 		TEST(a_bpf_program_that_is_gone_has_its_name),

@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 #include "perfdata/format.h"
+#include "dispatch.h"
 #include "support/dumps.h"
 #include "support/monitor.h"
 
-#define EVERYTHING (~0U >> 1)
+#define EVERYTHING (EVENT_KINDS | EVENT_FLAGS)
 #define ROUNDS 150
 
 struct copy {

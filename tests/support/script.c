@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util.h"
+#include "encode.h"
 
 static const char *name_of(enum sbmon_kind kind)
 {
@@ -14,12 +14,10 @@ static const char *name_of(enum sbmon_kind kind)
 	return names[__builtin_ctz(kind / SBMON_BPF_LOAD)];
 }
 
-static void keep(const struct sbmon_event *event, void *context)
+static int keep(const struct sbmon_event *event, void *context)
 {
 	FILE *to = ((struct script *)context)->events;
 
-	if (event->flags & SBMON_UNTARGETED)
-		return;
 	fprintf(to, "%s%s%s", ftell(to) ? ", " : "", event->flags & SBMON_SCANNED ? "scanned " : "",
 		name_of(event->kind));
 	if (event->task)
@@ -32,6 +30,7 @@ static void keep(const struct sbmon_event *event, void *context)
 		fprintf(to, " %s from %d", event->exec->path ?: "?", event->exec->old_tid);
 	if (event->kind == SBMON_EXIT && event->exit->last)
 		fprintf(to, " last %d", event->exit->status);
+	return 0;
 }
 
 static void script_free(void *context)
@@ -54,10 +53,11 @@ struct script *script_new(bool lifecycle, const struct sbmon_target *target)
 
 	script->events = open_memstream(&script->text, &script->size);
 	defer(script_free, script);
-	script->state.sink = keep;
-	script->state.sink_context = script;
-	script->state.sink_mask =
-		SBMON_BPF_EVENTS | SBMON_TASK_EVENTS | SBMON_CGROUP_EVENTS | SBMON_ADOPT;
+	assert_ok(dispatch_add(&script->state.dispatch,
+			       &(struct consumer){ .mask = SBMON_BPF_EVENTS | SBMON_TASK_EVENTS |
+							   SBMON_CGROUP_EVENTS | SBMON_ADOPT | SBMON_SCANNED,
+						   .callback = keep,
+						   .context = script }));
 	script->state.evsels.own = true;
 	assert_ok(evsels_add(&script->state.evsels, &attr, sizeof(attr), &evsel));
 	if (target)
@@ -87,34 +87,18 @@ static void apply(struct script *script, const void *header)
 void play_record(struct script *script, uint32_t type, uint16_t misc, const void *body, size_t size,
 		 const char *name)
 {
-	uint64_t words[128] = {};
-	struct perf_event_header *header = (void *)words;
-	char *end = mempcpy(header + 1, body, size);
+	uint64_t words[128];
 
-	if (name)
-		end = (char *)memcpy(end, name, strlen(name) + 1) + ALIGN8(strlen(name) + 1);
 	script->sample_id.time++;
-	end = mempcpy(end, &script->sample_id, sizeof(script->sample_id));
-	*header = (struct perf_event_header){ type, misc, end - (char *)words };
-	apply(script, header);
+	apply(script, encode_kernel_record(words, &script->sample_id, type, misc, body, size, name));
 }
 
 void play_sbmon_record(struct script *script, uint32_t kind, const void *body, size_t size)
 {
-	uint64_t words[128] = {};
-	struct record_header *record = (void *)words;
-	struct sample_id *sample_id = &script->sample_id;
+	uint64_t words[128];
 
-	*record = (struct record_header){ { PERF_RECORD_SBMON, 0, sizeof(*record) + ALIGN8(size) },
-					  RECORD_MAGIC,
-					  kind,
-					  sample_id->pid,
-					  sample_id->tid,
-					  ++sample_id->time,
-					  sample_id->cpu,
-					  size };
-	memcpy(record + 1, body, size);
-	apply(script, record);
+	script->sample_id.time++;
+	apply(script, encode_sbmon_record(words, &script->sample_id, kind, body, size));
 }
 
 void play_fork(struct script *script, int32_t ppid, int32_t pid, int32_t tid)

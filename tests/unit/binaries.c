@@ -9,9 +9,9 @@
 
 #include "support/process.h"
 #include "support/test.h"
+#include "symbols/contents.h"
 #include "symbols/debug_info.h"
 #include "symbols/lines.h"
-#include "symbols/load.h"
 #include "unwind/cfi.h"
 
 #define HUGE_SIZE (1ULL << 30)
@@ -83,18 +83,20 @@ static void nor_what_takes_their_place_meanwhile(void **state)
 static size_t read_everything(const struct binary *binary, size_t size)
 {
 	struct source_line found[MAX_INLINED];
-	struct table table = {};
-	struct lines *lines;
+	struct contents contents;
+	struct elf_file file;
 	size_t named = 0;
 
-	assert_ok(lines_open(binary, &lines));
-	load_elf_symbols(&table, binary, &binary->owner);
+	if (binary_open(binary, &binary->owner, &file))
+		return 0;
+	contents_read(&contents, binary, &binary->owner, &file, PART_SYMBOLS | PART_LINES);
+	elf_file_close(&file);
+	assert_int_equal(contents.parts, PART_SYMBOLS | PART_LINES);
 	for (size_t offset = 0; offset < size; offset += 16) {
-		named += !!table_find(&table, offset, false);
-		named += lines ? assert_ok(lines_find(lines, offset, found)) : 0;
+		named += !!table_find(&contents.table, offset, false);
+		named += contents.lines ? assert_ok(lines_find(contents.lines, offset, found)) : 0;
 	}
-	table_release(&table);
-	lines_free(lines);
+	contents_clear(&contents);
 	return named;
 }
 
@@ -175,11 +177,15 @@ static void patch(struct copy *copy, const char *name, size_t offset, const void
 /* Which tables the unwinder takes from it. */
 static const char *tables_of(struct copy *copy)
 {
-	struct cfi *cfi = cfi_load(&copy->mapping, 0);
+	const struct binary *binary = copy->mapping.binary;
+	struct elf_file file;
 	const char *tables;
+	struct cfi *cfi;
 
-	assert_non_null(cfi);
-	tables = cfi->dwarf ? ".debug_frame" : cfi->eh_frame ? ".eh_frame" : "none";
+	assert_int_equal(binary_open(binary, &binary->owner, &file), 0);
+	assert_ok(cfi_load(&file, &cfi));
+	elf_file_close(&file);
+	tables = !cfi ? "none" : cfi->dwarf ? ".debug_frame" : cfi->eh_frame ? ".eh_frame" : "none";
 	cfi_free(cfi);
 	return tables;
 }
@@ -202,13 +208,15 @@ static void a_huge_unwind_table_is_not_read(void **state)
 
 static bool has_lines(struct copy *copy)
 {
+	const struct binary *binary = copy->mapping.binary;
+	struct elf_file file;
 	struct lines *lines;
-	bool has;
 
-	assert_ok(lines_open(copy->mapping.binary, &lines));
-	has = lines;
+	assert_int_equal(binary_open(binary, &binary->owner, &file), 0);
+	assert_ok(lines_open(binary, &binary->owner, &file, &lines));
+	elf_file_close(&file);
 	lines_free(lines);
-	return has;
+	return lines;
 }
 
 static void only_the_debug_sections_that_are_needed_count(void **state)

@@ -30,6 +30,8 @@ static int check(const struct perf_event_header *header, void *context)
 	const struct item *item = (const void *)header;
 	struct run *run = context;
 
+	if (run->answer && random() % 8 == 0)
+		return ORDER_HOLD;
 	if (run->answer && random() % 4 == 0)
 		push(run, run->horizon + 1);
 	assert_true(item->time <= run->horizon);
@@ -53,7 +55,9 @@ static void all_leave_by_time_and_ties_by_arrival(void **state)
 				push(&run, (time += random() % 4) + (random() % 16 == 0));
 		}
 		run.horizon += random() % 40;
-		assert_ok(order_release(&run.order, run.horizon, check, &run));
+		while (assert_ok(order_release(&run.order, run.horizon, check, &run)) == ORDER_HOLD)
+			assert_false(order_is_empty(&run.order));
+		assert_int_equal(run.order.passed, run.horizon);
 		for (size_t i = 0; i < run.order.filling.count; i++)
 			assert_true(run.order.filling.entries[i].time > run.horizon);
 	}

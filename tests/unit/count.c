@@ -29,15 +29,14 @@ struct charge {
 	uint64_t words[NR_WORDS];
 };
 
-static void sink(const struct sbmon_event *event, void *context)
+static int keep(const struct sbmon_event *event, void *context)
 {
 	struct rig *rig = context;
 
-	if (event->kind != SBMON_COUNTS)
-		return;
 	meter_copy(event, &rig->meter);
 	if (event->counts->last)
 		aggregate_add(&rig->aggregate, event->counts, 0);
+	return 0;
 }
 
 static void release(void *context)
@@ -84,7 +83,7 @@ static struct rig *rig_new(void)
 {
 	struct rig *rig = allocate(sizeof(*rig));
 
-	rig->state = (struct state){ .sink = sink, .sink_context = rig, .sink_mask = SBMON_COUNTS };
+	assert_ok(dispatch_add(&rig->state.dispatch, &(struct consumer){ .mask = SBMON_COUNTS, .callback = keep, .context = rig }));
 	defer(release, rig);
 	return rig;
 }
@@ -303,9 +302,9 @@ static void charges_do_not_wait_for_ever(void **state)
 static void rows_are_forgotten_without_a_subscriber(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
-	const struct counts *counts = rig->state.builtins[RECORD_FAMILY_COUNT].self;
+	const struct counts *counts = dispatch_owner(&rig->state.dispatch, RECORD_FAMILY_COUNT)->context;
 
-	rig->state.sink_mask = 0;
+	assert_ok(dispatch_remove(&rig->state.dispatch, rig->state.dispatch.last_id));
 	for (uint64_t id = 1; id <= 100; id++) {
 		make_cgroup(rig, id, format("/b%lu", id));
 		assert_ok(play(rig, RECORD_CGROUP_REMOVE, (struct record_cgroup_remove){ id }));

@@ -10,6 +10,7 @@
 
 #include "support/test.h"
 #include "symbols/binary.h"
+#include "symbols/contents.h"
 #include "unwind/arch.h"
 #include "unwind/unwind.h"
 #include "util.h"
@@ -19,7 +20,6 @@
 struct scene {
 	struct binaries binaries;
 	struct space *space;
-	struct unwinder unwinder;
 	struct unwind_input input;
 	struct unwind_result result;
 	uint64_t registers[17];
@@ -59,7 +59,7 @@ static void release(void *context)
 {
 	struct scene *scene = context;
 
-	unwinder_release(&scene->unwinder);
+	contents_release_all(&scene->binaries);
 	space_drop(scene->space);
 	binaries_release(&scene->binaries);
 }
@@ -82,7 +82,7 @@ static __attribute__((noinline, no_sanitize("address", "thread"))) void capture(
 	memcpy(&word, &context.uc_mcontext.gregs[REG_RSP], sizeof(word));
 	for (; (const void *)word < stack_end && count < ARRAY_SIZE(scene->stack); word++)
 		scene->stack[count++] = *word;
-	scene->input = (struct unwind_input){ scene->space,	0,
+	scene->input = (struct unwind_input){ scene->space,
 					      scene->registers, ARCH_SAVED_MASK,
 					      scene->stack,	count * sizeof(*word) };
 }
@@ -109,15 +109,21 @@ static struct scene *new_scene(void)
 	return scene;
 }
 
+static void read_and_unwind(struct scene *scene, struct unwind_result *result)
+{
+	for (const struct mapping *unread; (unread = unwind(&scene->input, result));)
+		assert_ok(contents_load(&scene->binaries, unread->binary, PART_CFI));
+}
+
 /* The first frames differ, as each was taken at its own call. */
 static void frames_are_those_of_backtrace(void **state)
 {
 	struct scene *scene = new_scene();
 	const struct unwind_result *result = &scene->result;
 
-	assert_false(unwind_quickly(&scene->unwinder, &scene->input, &scene->result));
-	unwind(&scene->unwinder, &scene->input, &scene->result);
-	assert_true(unwind_quickly(&scene->unwinder, &scene->input, &scene->result));
+	assert_non_null(unwind(&scene->input, &scene->result));
+	assert_false(result->whole);
+	read_and_unwind(scene, &scene->result);
 
 	assert_true(result->whole);
 	assert_in_range(result->count, MAX(scene->depth - 1, 6), scene->depth);
@@ -131,9 +137,9 @@ static void a_short_copy_gives_a_cut_beginning(void **state)
 	struct scene *scene = new_scene();
 	struct unwind_result *all = allocate(sizeof(*all));
 
-	unwind(&scene->unwinder, &scene->input, all);
+	read_and_unwind(scene, all);
 	while (scene->input.stack_size--) {
-		unwind(&scene->unwinder, &scene->input, &scene->result);
+		read_and_unwind(scene, &scene->result);
 		assert_int_equal(scene->result.whole, scene->result.count == all->count);
 		assert_memory_equal(scene->result.frames, all->frames,
 				    scene->result.count * sizeof(uint64_t));
@@ -151,7 +157,7 @@ static void a_damaged_stack_gives_only_addresses_of_code(void **state)
 		uint64_t *victim = &scene->stack[rand_r(&seed) % words], saved = *victim;
 
 		*victim = scene->stack[rand_r(&seed) % words] + rand_r(&seed) % 64;
-		unwind(&scene->unwinder, &scene->input, &scene->result);
+		read_and_unwind(scene, &scene->result);
 		for (size_t i = 1; i < scene->result.count; i++)
 			assert_non_null(space_find(scene->space, scene->result.frames[i] - 1));
 		if (round % 64)
@@ -164,10 +170,10 @@ static void without_registers_or_mappings_it_is_cut(void **state)
 	struct scene *scene = new_scene();
 
 	scene->input.space = NULL;
-	unwind(&scene->unwinder, &scene->input, &scene->result);
+	read_and_unwind(scene, &scene->result);
 	assert_true(scene->result.count == 1 && !scene->result.whole);
 	scene->input.registers = NULL;
-	unwind(&scene->unwinder, &scene->input, &scene->result);
+	read_and_unwind(scene, &scene->result);
 	assert_true(scene->result.count == 0 && !scene->result.whole);
 }
 

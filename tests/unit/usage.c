@@ -17,7 +17,7 @@ struct rig {
 
 #define append(text, ...) snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
 
-static void sink(const struct sbmon_event *event, void *context)
+static int keep(const struct sbmon_event *event, void *context)
 {
 	struct rig *rig = context;
 
@@ -32,6 +32,7 @@ static void sink(const struct sbmon_event *event, void *context)
 			append(rig->text, ",%s", usage->attachments[j]->target);
 		append(rig->text, ";");
 	}
+	return 0;
 }
 
 static void release(void *rig)
@@ -43,8 +44,7 @@ static struct rig *rig_new(void)
 {
 	struct rig *rig = allocate(sizeof(*rig));
 
-	rig->state =
-		(struct state){ .sink = sink, .sink_context = rig, .sink_mask = SBMON_BPF_USAGE };
+	assert_ok(dispatch_add(&rig->state.dispatch, &(struct consumer){ .mask = SBMON_BPF_USAGE, .callback = keep, .context = rig }));
 	defer(release, rig);
 	return rig;
 }

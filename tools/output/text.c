@@ -159,7 +159,7 @@ const char *loss_name(enum sbmon_loss cause)
 		[SBMON_LOSS_STACKS] = "stacks",	  [SBMON_LOSS_CPUS] = "cpus",
 	};
 
-	return names[cause];
+	return cause < sizeof(names) / sizeof(*names) ? names[cause] : "unknown";
 }
 
 void format_tag(char *text, const uint8_t *tag)

@@ -45,10 +45,8 @@ static void see_time(struct recording *recording, uint64_t ns)
 	recording->last_ns = MAX(recording->last_ns, ns);
 }
 
-static const struct sbmon_waker *get_waker(struct recording *recording)
+static const struct sbmon_waker *get_waker(struct recording *recording, const struct sbmon_waker *waker)
 {
-	const struct sbmon_waker *waker = sbmon_sample_waker(recording->mon);
-
 	return waker ? set_get(&recording->wakers, waker, sizeof(*waker), 0) : NULL;
 }
 
@@ -60,7 +58,7 @@ static int add_sample(struct recording *recording, const struct sbmon_event *eve
 	__typeof__(tally->key) key = {
 		.thread = thread,
 		.event = set_item(&recording->events, struct event, &sample->source),
-		.state = sbmon_sample_state(sample),
+		.state = sample->state,
 	};
 	uint64_t period = sample->period ?: key.state == SBMON_RUNNING;
 	int error;
@@ -77,7 +75,7 @@ static int add_sample(struct recording *recording, const struct sbmon_event *eve
 
 	rename_thread(thread, event->task->comm);
 	memcpy(key.comm, thread->comm, sizeof(key.comm));
-	key.waker = key.state == SBMON_RUNNING ? NULL : get_waker(recording);
+	key.waker = key.state == SBMON_RUNNING ? NULL : get_waker(recording, sample->waker);
 	tally = set_item(&recording->tallies, struct tally, &key);
 	tally->samples++;
 	tally->weight += period;

@@ -27,7 +27,7 @@ static bool is_named(const struct event *event, const char *wanted)
 
 static bool is_off_cpu(const struct event *event)
 {
-	return is_named(event, SBMON_OFFCPU_EVENT);
+	return event->key.source->off_cpu;
 }
 
 static bool is_clock(const struct event *event)

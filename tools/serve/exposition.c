@@ -153,7 +153,7 @@ static void put_losses(struct writer *writer, const struct metrics *metrics)
 		char label[32];
 
 		snprintf(label, sizeof(label), "cause=\"%s\"", loss_name(cause));
-		if (cause != SBMON_LOSS_STACKS)
+		if (cause != SBMON_LOSS_STACKS && (cause != LOSS_UNKNOWN || metrics->losses[cause]))
 			put_labelled(writer, label, NULL, (double)metrics->losses[cause]);
 	}
 	begin(writer, "sbmon_overflowed",

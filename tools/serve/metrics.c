@@ -179,7 +179,7 @@ static int on_happening(const struct sbmon_event *event, void *context)
 		totals[TOTAL_CGROUP_REMOVALS]++;
 		break;
 	default:
-		metrics->losses[event->lost->cause] += event->lost->count;
+		metrics->losses[loss_index(event->lost->cause)] += event->lost->count;
 	}
 	return 0;
 }

@@ -116,6 +116,7 @@ struct sbmon_prog {
 struct sbmon_perf_event {
 	const char *name;
 	const struct perf_event_attr *attr;
+	bool off_cpu; /* its samples are waits, and their periods nanoseconds */
 };
 
 struct sbmon_begin {
@@ -174,6 +175,14 @@ struct sbmon_mmap {
 	uint32_t build_id_size;
 };
 
+enum sbmon_state {
+	SBMON_RUNNING,
+	SBMON_RUNNABLE, /* waiting for a CPU */
+	SBMON_INTERRUPTIBLE,
+	SBMON_UNINTERRUPTIBLE,
+	SBMON_BLOCKED, /* in one of the last three: perf's own samples do not say which */
+};
+
 /* Fields that the event's sample_type leaves out are 0. */
 struct sbmon_sample {
 	const struct sbmon_perf_event *source;
@@ -185,6 +194,8 @@ struct sbmon_sample {
 	const uint64_t *user_regs; /* one for each bit of sample_regs_user */
 	const void *user_stack;
 	uint32_t user_stack_size;
+	enum sbmon_state state;		 /* SBMON_RUNNING unless its event is off_cpu */
+	const struct sbmon_waker *waker; /* who ended the wait; NULL if unknown. See profile.h */
 };
 
 struct sbmon_event {

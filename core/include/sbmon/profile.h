@@ -49,14 +49,6 @@ struct sbmon_profile_opts {
 /* Once, before the start. -EINVAL means that the options make no sense. */
 int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts);
 
-enum sbmon_state {
-	SBMON_RUNNING,
-	SBMON_RUNNABLE, /* waiting for a CPU */
-	SBMON_INTERRUPTIBLE,
-	SBMON_UNINTERRUPTIBLE,
-	SBMON_BLOCKED, /* in one of the last three: perf's own samples do not say which */
-};
-
 /*
  * SBMON_TIMES: a thread has exited, or the run has ended. The four times add up
  * to @end_ns - @start_ns, less what it spent outside the target's CPUs and
@@ -84,10 +76,10 @@ struct sbmon_waker {
 	char comm[SBMON_COMM_SIZE]; /* empty if no task */
 };
 
-/* SBMON_RUNNING unless it is a sample of SBMON_OFFCPU_EVENT. */
+/* The same as @sample->state. */
 enum sbmon_state sbmon_sample_state(const struct sbmon_sample *sample);
 
-/* For a callback: who ended the wait of the SBMON_SAMPLE in hand. NULL if unknown. */
+/* For a callback: the waker of the SBMON_SAMPLE in hand. */
 const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon);
 
 #ifdef __cplusplus

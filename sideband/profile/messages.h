@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the profiler's programs put into the stack ring. None of it reaches a dump as it is. */
-#ifndef BPF_PROFILE_SHARED_H
-#define BPF_PROFILE_SHARED_H
+#ifndef SIDEBAND_PROFILE_MESSAGES_H
+#define SIDEBAND_PROFILE_MESSAGES_H
 
 #include "profile/records.h"
 #include "unwind/arch.h"

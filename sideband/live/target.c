@@ -117,7 +117,7 @@ static int keep(struct live *live, const struct sbmon_target *spec)
 		live->target = NULL;
 		return error;
 	}
-	/* Features look at it before the record that carries it has been applied. */
+	/* Producers look at it before the record that carries it has been applied. */
 	live->state->target = target;
 	return 0;
 }
@@ -147,7 +147,7 @@ int sbmon_watch(struct sbmon *mon, const struct sbmon_target *target)
 
 int sbmon_wait_command(struct sbmon *mon, int signal)
 {
-	if (handle_opts(mon)->input)
+	if (mon->opts.input)
 		return fail(-ECHILD, "a replay has no command");
 	return command_wait(&live_of(mon)->command, signal);
 }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The public view of the tables. Each entry starts with its public part. */
-#include "private.h"
+/* The public view of the state. Each entry of a table starts with its public part. */
+#include <errno.h>
+#include <sbmon/profile.h>
+
+#include "handle.h"
 
 const struct sbmon_task *sbmon_find_task(const struct sbmon *mon, int32_t tid)
 {
@@ -37,4 +40,28 @@ const struct sbmon_cgroup *sbmon_next_cgroup(const struct sbmon *mon,
 					     const struct sbmon_cgroup *previous)
 {
 	return previous ? cgroup_of(previous)->hh.next : (void *)mon->state.cgroups.by_id;
+}
+
+const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon)
+{
+	return mon->state.sample ? mon->state.sample->waker : NULL;
+}
+
+static int get_stats(struct sbmon *mon, void *argument)
+{
+	struct sbmon_stats *stats = argument;
+	size_t size = stats->size;
+
+	if (size < sizeof(size))
+		return fail(-EINVAL, "struct sbmon_stats has no size: set .size with sizeof");
+	mon->source->stats.lost = mon->state.lost;
+	memset(stats, 0, size);
+	memcpy(stats, &mon->source->stats, size < sizeof(*stats) ? size : sizeof(*stats));
+	stats->size = size;
+	return 0;
+}
+
+int sbmon_get_stats(struct sbmon *mon, struct sbmon_stats *stats)
+{
+	return handle_call(mon, get_stats, stats);
 }

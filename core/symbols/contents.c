@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "contents.h"
+#include "lines.h"
+#include "load.h"
+#include "unwind/cfi.h"
+#include "util.h"
+
+/* Past this, all CFI is forgotten, and what is still in use is read again. */
+#define MAX_CFI_SIZE (1UL << 30)
+
+/* perf leaves a JIT's names in /tmp, where anyone can write. */
+static int load_left_map(struct table *table, const char *path)
+{
+	struct stat status;
+	int fd = open_regular(AT_FDCWD, path, O_NOFOLLOW, &status), error = -EPERM;
+
+	if (fd < 0)
+		return fd;
+	if (!status.st_uid || status.st_uid == geteuid())
+		error = load_jit_symbols(table, fd);
+	close(fd);
+	return error;
+}
+
+static int read_symbols(struct table *table, const struct binary *binary,
+			const struct mapping_owner *owner, const struct elf_file *file)
+{
+	const struct search *search = binary->search;
+
+	switch (binary->key.kind) {
+	case BINARY_KERNEL:
+		return load_kernel_symbols(table, search,
+					   search->proc_fd < 0 ? &search->kernel : NULL);
+	case BINARY_JIT:
+		if (binary->pinned_fd >= 0)
+			return load_jit_symbols(table, binary->pinned_fd);
+		return search->foreign ? load_left_map(table, binary->path) : -ENOENT;
+	default:
+		return file ? load_elf_symbols(table, binary, owner, file) : -ENOENT;
+	}
+}
+
+static struct contents empty_contents(const struct binary *binary, const struct elf_file *file)
+{
+	if (!file)
+		return (struct contents){ .key.fileless = binary };
+	return (struct contents){ .key = { file->status.st_dev, file->status.st_ino,
+					   file_time_ns(&file->status.st_ctim), NULL } };
+}
+
+void contents_read(struct contents *fresh, const struct binary *binary,
+		   const struct mapping_owner *owner, const struct elf_file *file, uint32_t parts)
+{
+	*fresh = empty_contents(binary, file);
+	if (parts & PART_CFI && (!file || !cfi_load(file, &fresh->cfi)))
+		fresh->parts |= PART_CFI;
+	if (parts & PART_LINES && (!file || !lines_open(binary, owner, file, &fresh->lines)))
+		fresh->parts |= PART_LINES;
+	if (parts & PART_SYMBOLS) {
+		int error = read_symbols(&fresh->table, binary, owner, file);
+
+		table_sort(&fresh->table);
+		fresh->unavailable = error;
+		fresh->parts |= error == -ENOMEM ? 0 : PART_SYMBOLS;
+	}
+}
+
+size_t contents_size(const struct contents *contents)
+{
+	return contents->table.count * sizeof(struct symbol) + contents->table.names_size +
+	       (contents->cfi ? contents->cfi->size : 0);
+}
+
+/* Gives the binary the contents of the file that @like has the key of. */
+static int attach(struct binaries *binaries, struct binary *binary, const struct contents *like)
+{
+	unsigned int hash = hash_number(like->key.inode ^ (uintptr_t)like->key.fileless);
+	struct contents *contents;
+
+	if (!binary->contents)
+		HASH_FIND_BYHASHVALUE(hh, binaries->by_file, &like->key, sizeof(like->key), hash,
+				      binary->contents);
+	if (binary->contents)
+		return 0;
+
+	contents = calloc(1, sizeof(*contents));
+	if (!contents)
+		return fail_no_memory();
+	contents->key = like->key;
+	HASH_ADD_BYHASHVALUE(hh, binaries->by_file, key, sizeof(contents->key), hash, contents);
+	if (!hash_added(contents)) {
+		free(contents);
+		return fail_no_memory();
+	}
+	binary->contents = contents;
+	return 0;
+}
+
+static void make_room_for(struct binaries *binaries, const struct cfi *cfi)
+{
+	if (binaries->cfi_size + cfi->size > MAX_CFI_SIZE) {
+		for (struct contents *each = binaries->by_file; each; each = each->hh.next) {
+			cfi_free(each->cfi);
+			each->cfi = NULL;
+			each->parts &= ~PART_CFI;
+		}
+		binaries->cfi_size = 0;
+	}
+	binaries->cfi_size += cfi->size;
+}
+
+static void take_parts(struct binaries *binaries, struct contents *to, struct contents *from)
+{
+	uint32_t parts = from->parts & ~to->parts;
+
+	if (parts & PART_SYMBOLS) {
+		swap(to->table, from->table);
+		to->unavailable = from->unavailable;
+	}
+	if (parts & PART_CFI && from->cfi) {
+		make_room_for(binaries, from->cfi);
+		swap(to->cfi, from->cfi);
+	}
+	if (parts & PART_LINES)
+		swap(to->lines, from->lines);
+	to->parts |= parts;
+}
+
+int contents_merge(struct binaries *binaries, struct binary *binary, struct contents *fresh)
+{
+	int error = attach(binaries, binary, fresh);
+
+	if (!error)
+		take_parts(binaries, binary->contents, fresh);
+	contents_clear(fresh);
+	return error;
+}
+
+int contents_load(struct binaries *binaries, struct binary *binary, enum contents_part part)
+{
+	struct elf_file opened, *file;
+	struct contents fresh;
+
+	if (binary_has(binary, part))
+		return 0;
+	file = binary_open(binary, &binary->owner, &opened) ? NULL : &opened;
+	fresh = empty_contents(binary, file);
+	/* Another name of the file may have been read already. */
+	if (!attach(binaries, binary, &fresh) && !binary_has(binary, part)) {
+		contents_read(&fresh, binary, &binary->owner, file, part);
+		contents_merge(binaries, binary, &fresh);
+	}
+	if (file)
+		elf_file_close(file);
+	return binary_has(binary, part) ? 0 : fail_no_memory();
+}
+
+void contents_clear(struct contents *contents)
+{
+	table_release(&contents->table);
+	cfi_free(contents->cfi);
+	lines_free(contents->lines);
+	*contents = (struct contents){};
+}
+
+static void contents_free(struct contents *contents)
+{
+	contents_clear(contents);
+	free(contents);
+}
+
+void contents_release_all(struct binaries *binaries)
+{
+	hash_destroy(binaries->by_file, contents_free);
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A stack is unwound at its turn, with the mappings of its moment. Only addresses leave here. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "encode.h"
+#include "live/live.h"
+#include "profile/profile.h"
+#include "symbols/producer.h"
+#include "unwind/unwind.h"
+#include "unwind_stage.h"
+
+/* Three contexts and a mark, beside the frames. */
+#define CHAIN_MAX (KERNEL_STACK_MAX / 8 + UNWIND_MAX_FRAMES + 4)
+
+struct chain {
+	size_t size;
+	uint64_t entries[CHAIN_MAX];
+};
+
+struct unwind_stage {
+	struct live *live;
+	struct mapped_files *files;
+	const struct evsel *offcpu;
+	uint64_t held_since; /* 0 unless the message in hand has been held */
+	struct unwind_result unwound;
+	struct chain chain;
+};
+
+/* Room for any record but a sample that the stage makes. */
+union small_record {
+	struct perf_event_header header;
+	uint64_t words[(sizeof(struct record_header) + sizeof(struct record_times)) / 8];
+};
+
+static struct sample_id sample_id_of(const struct message *head)
+{
+	return (struct sample_id){ head->pid, head->tid, head->time, head->cpu, 0, 0 };
+}
+
+static bool should_wait(struct unwind_stage *stage, const struct mapping *unread, int32_t pid)
+{
+	uint64_t now = clocks_now(&stage->live->clocks);
+
+	stage->held_since = stage->held_since ?: now;
+	return mapped_files_await_cfi(stage->files, unread, pid) &&
+	       now - stage->held_since < CFI_DEADLINE_NS && !queue_is_full(&stage->live->queue);
+}
+
+static int unwind_user_stack(struct unwind_stage *stage, const struct stack_message *message)
+{
+	static const uint8_t saved_at[] = ARCH_PERF_TO_SAVED;
+	uint64_t registers[ARRAY_SIZE(saved_at)];
+	struct unwind_input input = {
+		.space = symbols_space(stage->files->symbols, message->head.pid),
+		.registers = registers,
+		.register_mask = ARCH_SAVED_MASK,
+		.stack = (const char *)(message + 1) + message->kernel_size,
+		.stack_size = message->user_size,
+	};
+	const struct mapping *unread;
+
+	for (size_t i = 0; i < ARRAY_SIZE(saved_at); i++)
+		registers[i] = message->registers[saved_at[i]];
+	unread = unwind(&input, &stage->unwound);
+	if (unread && should_wait(stage, unread, message->head.pid))
+		return ORDER_HOLD;
+	stage->held_since = 0;
+	if (unread)
+		queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
+	return 0;
+}
+
+static void add_frames(struct chain *chain, uint64_t context, const void *frames, size_t count)
+{
+	if (!count)
+		return;
+	chain->entries[chain->size++] = context;
+	memcpy(chain->entries + chain->size, frames, count * sizeof(uint64_t));
+	chain->size += count;
+}
+
+/* At a perf event, some kernels leave their own mark of the context in. */
+static void add_kernel_frames(struct chain *chain, const struct stack_message *message)
+{
+	const uint64_t *frames = (const void *)(message + 1);
+	size_t count = message->kernel_size / sizeof(*frames);
+	size_t marks = count && frames[0] >= PERF_CONTEXT_MAX;
+
+	add_frames(chain, PERF_CONTEXT_KERNEL, frames + marks, count - marks);
+}
+
+static void add_mark(struct chain *chain, uint64_t mark)
+{
+	add_frames(chain, PERF_CONTEXT_KERNEL, &mark, 1);
+}
+
+/* With the stage's chain. @waker may be NULL. */
+static int pass_sample(struct unwind_stage *stage, const struct evsel *evsel,
+		       const struct message *head, enum sbmon_state state, uint64_t period,
+		       const struct record_header *waker)
+{
+	const struct chain *chain = &stage->chain;
+	struct {
+		struct perf_event_header header;
+		uint64_t words[8 + CHAIN_MAX];
+	} record;
+	uint64_t *word = record.words;
+
+	*word++ = evsel_own_id(evsel);
+	*word++ = chain->entries[1];
+	word = mempcpy(word, (int32_t[]){ head->pid, head->tid }, sizeof(*word));
+	*word++ = head->time;
+	if (evsel->attr.sample_type & PERF_SAMPLE_ADDR)
+		*word++ = state;
+	word = mempcpy(word, (int32_t[]){ head->cpu, 0 }, sizeof(*word));
+	*word++ = period;
+	*word++ = chain->size;
+	word = mempcpy(word, chain->entries, chain->size * sizeof(*word));
+
+	record.header = (struct perf_event_header){
+		.type = PERF_RECORD_SAMPLE,
+		.misc = chain->entries[0] == PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER :
+								 PERF_RECORD_MISC_KERNEL,
+		.size = (char *)word - (char *)&record,
+	};
+	return live_apply(stage->live, &record.header, waker);
+}
+
+/* A sample for each state that has time. Blocked comes before runnable, and takes the waker. */
+static int pass_waits(struct unwind_stage *stage, const struct message *head,
+		      const __u64 periods[THREAD_STATES], const struct record_header *waker)
+{
+	int error = 0;
+
+	for (int state = SBMON_UNINTERRUPTIBLE; !error && state != SBMON_RUNNING; state--) {
+		if (!periods[state])
+			continue;
+		error = pass_sample(stage, stage->offcpu, head, state, periods[state], waker);
+		waker = NULL;
+	}
+	return error;
+}
+
+static int pass_stack(struct unwind_stage *stage, const struct stack_message *message)
+{
+	struct sample_id sample_id = sample_id_of(&message->head);
+	const struct record_header *waker = NULL;
+	struct chain *chain = &stage->chain;
+	union small_record room;
+
+	if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
+		return ORDER_HOLD;
+	chain->size = 0;
+	add_kernel_frames(chain, message);
+	if (message->flags & STACK_HAS_USER) {
+		add_frames(chain, PERF_CONTEXT_USER, stage->unwound.frames, stage->unwound.count);
+		if (!stage->unwound.whole)
+			add_mark(chain, SBMON_FRAME_CUT);
+	}
+	if (message->flags & STACK_USER_LOST || !chain->size)
+		add_mark(chain, SBMON_FRAME_LOST);
+
+	if (message->head.kind != MESSAGE_WAIT)
+		return pass_sample(stage, stage->live->state->evsels.all[message->event],
+				   &message->head, SBMON_RUNNING, message->periods[SBMON_RUNNING],
+				   NULL);
+	if (message->flags & STACK_HAS_WAKER)
+		waker = encode_sbmon_record(&room, &sample_id, RECORD_WAKER, &message->waker,
+					    sizeof(message->waker));
+	return pass_waits(stage, &message->head, message->periods, waker);
+}
+
+static int pass_bare(struct unwind_stage *stage, const struct bare_message *bare)
+{
+	struct stack_message message = { .head = bare->head,
+					 .periods[SBMON_RUNNING] = bare->period,
+					 .event = bare->event };
+
+	return pass_stack(stage, &message);
+}
+
+/* Some kernels write a thread's EXIT before we learn its times, and readers then forget its name. */
+static int restore_name(struct unwind_stage *stage, const struct times_message *message)
+{
+	struct sample_id sample_id = sample_id_of(&message->head);
+	const struct task *task = tasks_find(&stage->live->state->tasks, sample_id.tid);
+	struct body_comm body = { .pid = sample_id.pid, .tid = sample_id.tid };
+	char comm[SBMON_COMM_SIZE];
+	union small_record room;
+
+	if (task && !task_has_exited(task) && !task->leader->process.ending)
+		return 0;
+	sample_id.id = evsel_own_id(stage->offcpu);
+	copy_comm(comm, message->times.comm, sizeof(message->times.comm));
+	encode_kernel_record(&room, &sample_id, PERF_RECORD_COMM, 0, &body, sizeof(body), comm);
+	return live_apply(stage->live, &room.header, NULL);
+}
+
+static int pass_stackless(struct unwind_stage *stage, const struct message *head,
+			  const __u64 periods[THREAD_STATES], uint64_t mark)
+{
+	stage->chain.size = 0;
+	add_mark(&stage->chain, mark);
+	return pass_waits(stage, head, periods, NULL);
+}
+
+static int pass_times(struct unwind_stage *stage, const struct times_message *message)
+{
+	const struct message *head = &message->head;
+	struct sample_id sample_id = sample_id_of(head);
+	int error = restore_name(stage, message);
+	union small_record room;
+
+	error = error ?: pass_stackless(stage, head, message->lost, SBMON_FRAME_LOST);
+	error = error ?: pass_stackless(stage, head, message->unsampled, SBMON_FRAME_SHORT);
+	encode_sbmon_record(&room, &sample_id, RECORD_TIMES, &message->times,
+			    sizeof(message->times));
+	return error ?: live_apply(stage->live, &room.header, NULL);
+}
+
+int unwind_stage_deliver(struct unwind_stage *stage, struct message *message)
+{
+	/* One that was timed before a drain, and written after it, must not turn time back. */
+	if (message->time < stage->live->state->now)
+		message->time = stage->live->state->now;
+
+	switch (message->kind) {
+	case MESSAGE_TIMES:
+		return pass_times(stage, (const void *)message);
+	case MESSAGE_BARE_SAMPLE:
+		return pass_bare(stage, (const void *)message);
+	default:
+		return pass_stack(stage, (const void *)message);
+	}
+}
+
+int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu)
+{
+	struct unwind_stage *stage = live_of(mon)->unwind_stage = calloc(1, sizeof(*stage));
+
+	if (!stage)
+		return fail_no_memory();
+	stage->live = live_of(mon);
+	stage->files = symbols_mapped_files(mon);
+	stage->offcpu = offcpu;
+	return 0;
+}
