@@ -10,7 +10,11 @@ static int add_source(struct sbmon *mon)
 	if (mon->opts.input)
 		return file_source_new(mon);
 	/* Each may need those before it, and stays idle unless the plan needs it. */
-	return live_source_new(mon) ?: object_add(mon) ?: progs_add(mon) ?: lifecycle_add(mon) ?: filter_add(mon);
+	return live_source_new(mon)	  ?:
+		       object_add(mon)	  ?:
+		       progs_add(mon)	  ?:
+		       lifecycle_add(mon) ?:
+					    filter_add(mon);
 }
 
 int sbmon_new(struct sbmon **mon, const struct sbmon_opts *opts)

@@ -142,9 +142,9 @@ static int apply_scan_end(struct state *state, const struct record *record)
 typedef int (*handler)(struct state *state, const struct record *record);
 
 static const handler kernel_handlers[] = {
-	[PERF_RECORD_MMAP] = exec_mmap,      [PERF_RECORD_MMAP2] = exec_mmap,
-	[PERF_RECORD_FORK] = lifecycle_fork,	      [PERF_RECORD_COMM] = apply_comm,
-	[PERF_RECORD_EXIT] = lifecycle_exit,	      [PERF_RECORD_CGROUP] = cgroups_create,
+	[PERF_RECORD_MMAP] = exec_mmap,	      [PERF_RECORD_MMAP2] = exec_mmap,
+	[PERF_RECORD_FORK] = lifecycle_fork,  [PERF_RECORD_COMM] = apply_comm,
+	[PERF_RECORD_EXIT] = lifecycle_exit,  [PERF_RECORD_CGROUP] = cgroups_create,
 	[PERF_RECORD_KSYMBOL] = progs_symbol, [PERF_RECORD_BPF_EVENT] = progs_event,
 	[PERF_RECORD_LOST] = apply_lost,      [PERF_RECORD_SAMPLE] = apply_sample,
 };

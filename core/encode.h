@@ -19,8 +19,8 @@ void *encode_sbmon_record(void *to, const struct sample_id *sample_id, uint32_t 
 
 static inline size_t kernel_record_size(size_t body_size, const char *name)
 {
-	return sizeof(struct perf_event_header) + body_size + (name ? ALIGN8(strlen(name) + 1) : 0) +
-	       sizeof(struct sample_id);
+	return sizeof(struct perf_event_header) + body_size +
+	       (name ? ALIGN8(strlen(name) + 1) : 0) + sizeof(struct sample_id);
 }
 
 /* Returns @to, with @body, then @name if any, then the sample id. An id of 0 is the first event. */

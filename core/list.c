@@ -96,8 +96,7 @@ static int add_pids(const char *item, void *numbers)
 		long pid = take_number(&rest);
 
 		if (pid < 1 || pid > INT32_MAX)
-			return fail(-EINVAL,
-				    "'%s' is not a process id: give a list such as 12,34",
+			return fail(-EINVAL, "'%s' is not a process id: give a list such as 12,34",
 				    item);
 		if (numbers_add_range(numbers, pid, pid))
 			return -ENOMEM;

@@ -73,8 +73,8 @@ const char *sbmon_record_name(uint32_t type)
 int record_malformed(const struct record *record)
 {
 	if (record->kind)
-		return fail(-EBADMSG, "an sbmon record of kind %#x and %zu bytes is malformed", record->kind,
-			    record->size);
+		return fail(-EBADMSG, "an sbmon record of kind %#x and %zu bytes is malformed",
+			    record->kind, record->size);
 	return fail(-EBADMSG, "a %s record of %u bytes is malformed",
 		    sbmon_record_name(record->header->type) ?: "foreign", record->header->size);
 }

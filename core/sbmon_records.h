@@ -29,7 +29,7 @@ enum record_kind {
 	RECORD_MODE = 3,
 	RECORD_CLOCK = 4,
 	RECORD_TARGET = 5,
-	RECORD_TICK = 6,	     /* no body */
+	RECORD_TICK = 6,       /* no body */
 	RECORD_SCAN_BEGIN = 7, /* no body */
 	RECORD_SCAN_END = 8,
 	RECORD_LOSS = 9,
@@ -46,7 +46,7 @@ enum record_kind {
 	RECORD_CGROUP_CREATE = 20, /* never in a dump: it becomes the record whose body it has */
 	RECORD_CGROUP_CHILD = 21,
 	RECORD_FORK_COMM = 22, /* never in a dump: it becomes the COMM record whose body it has */
-	RECORD_WAKEUP = 23, /* never in a dump: it only wakes the sideband thread */
+	RECORD_WAKEUP = 23,    /* never in a dump: it only wakes the sideband thread */
 };
 
 /* What a BPF program puts before a body. */
@@ -149,7 +149,7 @@ struct record_cgroup_remove {
 };
 
 #define PROG_DETAILS 1 /* the fields after the flags are set */
-#define PROG_OWN 2	    /* the monitor loaded it */
+#define PROG_OWN 2     /* the monitor loaded it */
 
 /* Comes just before the PERF_RECORD_BPF_EVENT of the load. */
 struct record_prog {

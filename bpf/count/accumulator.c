@@ -113,18 +113,21 @@ int accumulator_next_epoch(struct accumulator *accumulator, bool on)
 
 	accumulator->epoch++;
 	error = flush_all(accumulator, on);
-	__atomic_store_n(&accumulator->skeleton->bss->count_epoch, accumulator->epoch, __ATOMIC_RELEASE);
+	__atomic_store_n(&accumulator->skeleton->bss->count_epoch, accumulator->epoch,
+			 __ATOMIC_RELEASE);
 	return error;
 }
 
 static void send_charges(struct accumulator *accumulator)
 {
 	if (accumulator->body_size)
-		emit_record(live_queue(accumulator->mon), NULL, RECORD_COUNT_CHARGES, accumulator->body, accumulator->body_size);
+		emit_record(live_queue(accumulator->mon), NULL, RECORD_COUNT_CHARGES,
+			    accumulator->body, accumulator->body_size);
 	accumulator->body_size = 0;
 }
 
-static void add_charge(struct accumulator *accumulator, const struct count_owner *owner, const void *value)
+static void add_charge(struct accumulator *accumulator, const struct count_owner *owner,
+		       const void *value)
 {
 	if (accumulator->body_size + item_size(accumulator) > RECORD_MAX_BODY)
 		send_charges(accumulator);
@@ -136,7 +139,8 @@ static void add_charge(struct accumulator *accumulator, const struct count_owner
 /* No CPU adds to the previous epoch any more, so its entries can go without a race. */
 static void take_index(struct accumulator *accumulator, uint32_t cpu)
 {
-	size_t size = item_size(accumulator), row = size * accumulator->skeleton->rodata->count_index_width;
+	size_t size = item_size(accumulator),
+	       row = size * accumulator->skeleton->rodata->count_index_width;
 	char *slots = accumulator->index + row * count_index_row(cpu, !(accumulator->epoch & 1));
 
 	for (size_t at = 0; at < row; at += size) {
@@ -158,11 +162,13 @@ static int take_batch(struct accumulator *accumulator, uint32_t count)
 	for (uint32_t i = 0; i < count; i++) {
 		if ((keys[i].flags & OWNER_ODD_EPOCH) == present)
 			continue;
-		add_charge(accumulator, &keys[i], (char *)accumulator->values + i * accumulator->value_size);
+		add_charge(accumulator, &keys[i],
+			   (char *)accumulator->values + i * accumulator->value_size);
 		keys[taken++] = keys[i];
 	}
-	if (taken && bpf_map_delete_batch(bpf_map__fd(accumulator->skeleton->maps.sbmon_count_accumulator),
-					  keys, &taken, NULL))
+	if (taken &&
+	    bpf_map_delete_batch(bpf_map__fd(accumulator->skeleton->maps.sbmon_count_accumulator),
+				 keys, &taken, NULL))
 		return fail(-errno, "cannot clear the counters: %m");
 	__atomic_fetch_sub(&accumulator->skeleton->bss->count_entries, taken, __ATOMIC_RELAXED);
 	return 0;
@@ -176,8 +182,8 @@ static int take_entries(struct accumulator *accumulator)
 	for (bool more = true; more && !error;) {
 		uint32_t count = batch_size(accumulator);
 
-		more = !bpf_map_lookup_batch(map, &bucket, &bucket, accumulator->keys, accumulator->values,
-					     &count, NULL);
+		more = !bpf_map_lookup_batch(map, &bucket, &bucket, accumulator->keys,
+					     accumulator->values, &count, NULL);
 		if (!more && errno != ENOENT)
 			return fail(-errno, "cannot read the counters: %m");
 		error = take_batch(accumulator, count);

@@ -13,7 +13,7 @@ struct accumulator {
 	char *index;
 	size_t index_size;
 	void *keys, *values; /* of one batch */
-	char *body; /* of the next record */
+	char *body;	     /* of the next record */
 	size_t body_size;
 };
 

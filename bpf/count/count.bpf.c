@@ -107,7 +107,7 @@ int BPF_PROG(sbmon_count_exec, struct task_struct *task)
 
 struct mover {
 	struct task_struct *task;
-	__u32 cpu; /* that it runs on, if any, which may have missed its switch_in */
+	__u32 cpu; /* that it runs on, if any, which may have missed its switch-in */
 	__u64 cgroup;
 	int tid; /* the tgid if the process is moved whole */
 	bool whole;

@@ -8,17 +8,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "count/count.h"
 #include "accumulator.h"
+#include "count/count.h"
 #include "loop.h"
-#include "setup.h"
 #include "pmu.h"
+#include "setup.h"
 #include "shared.h"
 #include "util.h"
 
 #define PREFIX "sbmon_count_"
 #define WATCHED (SBMON_ADOPT | SBMON_CGROUP_CREATE | SBMON_READY | SBMON_IDLE | SBMON_UNTARGETED)
-/* Between readings the accumulator is emptied no oftener than this, unless it is half full. */
+/* Between readings the accumulator is emptied no more often than this, unless it is half full. */
 #define COLLECT_PERIOD_NS NSEC_PER_SEC
 
 struct counting {
@@ -141,7 +141,7 @@ static bool pmu_keeps_time(const struct count_setup *setup)
 {
 	for (size_t i = 0; i < setup->events.count; i++)
 		if (setup->sources[i] == SOURCE_PMU ? setup->events.all[i].cpus.count :
-						     setup->sources[i] != SOURCE_NONE)
+						      setup->sources[i] != SOURCE_NONE)
 			return false;
 	return setup->nr_pmu_events && !(setup->rows & ROWS_OF_TASKS);
 }
@@ -167,7 +167,9 @@ static int use_pmu_maps(const struct count_setup *setup, struct sbmon_bpf *skele
 
 static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
-	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = WATCHED, .callback = on_event, .context = self };
+	struct consumer consumer = {
+		.rank = RANK_PRODUCER, .mask = WATCHED, .callback = on_event, .context = self
+	};
 	const struct target *target = &mon->state.target;
 	struct counting *counting = self;
 	struct count_setup *setup = &counting->setup;
@@ -194,8 +196,9 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 
 	counting->accumulator.skeleton = skeleton;
 	counting->many_owners = by_cgroup || by_task;
-	error = accumulator_prepare(&counting->accumulator, charge_size(setup->rows, setup->nr_pmu_events),
-			       counting->many_owners);
+	error = accumulator_prepare(&counting->accumulator,
+				    charge_size(setup->rows, setup->nr_pmu_events),
+				    counting->many_owners);
 	error = error ?: use_pmu_maps(setup, skeleton);
 	return error ?: dispatch_add(&mon->state.dispatch, &consumer);
 }
@@ -252,7 +255,8 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 	case POLL_TICK:
 		return take_reading(counting, READING_DELIVER);
 	case POLL_CHECK: /* this frees the entries of tasks and cgroups that have gone */
-		if (!counting->many_owners || live_now(mon) - counting->read_at <= COLLECT_PERIOD_NS)
+		if (!counting->many_owners ||
+		    live_now(mon) - counting->read_at <= COLLECT_PERIOD_NS)
 			return 0;
 		return take_reading(counting, 0);
 	case POLL_STOP:

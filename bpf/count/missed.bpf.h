@@ -2,7 +2,7 @@
 /*
  * Some kernels do not run the program at every switch, so a task can leave a
  * CPU that it was never seen to take. A task's fields stand still while it is
- * off the CPU, so what they were at its last switch_out tells its turn's share.
+ * off the CPU, so what they were at its last switch-out tells the share of its slice.
  */
 #ifndef BPF_COUNT_MISSED_BPF_H
 #define BPF_COUNT_MISSED_BPF_H
@@ -39,11 +39,13 @@ struct {
 static __always_inline struct switch_out *switch_out_of(struct task_struct *task)
 {
 	__u32 thread = task->pid, index = thread % NR_BUCKETS;
-	struct bucket *bucket = thread ? bpf_map_lookup_elem(&sbmon_count_switch_outs, &index) : NULL;
+	struct bucket *bucket =
+		thread ? bpf_map_lookup_elem(&sbmon_count_switch_outs, &index) : NULL;
 
 	if (!bucket)
 		return NULL;
-	if (bucket->second.thread == thread || (bucket->first.thread && bucket->first.thread != thread))
+	if (bucket->second.thread == thread ||
+	    (bucket->first.thread && bucket->first.thread != thread))
 		return &bucket->second;
 	return &bucket->first;
 }
@@ -55,7 +57,7 @@ static __always_inline __u32 switches_of(struct task_struct *task)
 }
 
 static __always_inline void save_switch_out(const struct cpu *cpu, struct task_struct *task,
-					   bool dead)
+					    bool dead)
 {
 	struct switch_out *switch_out = switch_out_of(task);
 
@@ -70,7 +72,8 @@ static __always_inline void save_switch_out(const struct cpu *cpu, struct task_s
 }
 
 /* Finds the task's fields as they were when it took the CPU. Returns false if they are a guess. */
-static __always_inline bool find_switch_in(struct task_struct *task, bool leaving, struct switch_out *then)
+static __always_inline bool find_switch_in(struct task_struct *task, bool leaving,
+					   struct switch_out *then)
 {
 	struct task_struct___count *fields = (void *)task;
 	const struct switch_out *switch_out = switch_out_of(task);
@@ -82,7 +85,8 @@ static __always_inline bool find_switch_in(struct task_struct *task, bool leavin
 	*then = (struct switch_out){ .cgroup = cgroup_of(task) };
 	if (!switches)
 		return true;
-	if (switch_out && switch_out->thread == (__u32)task->pid && switch_out->switches == switches) {
+	if (switch_out && switch_out->thread == (__u32)task->pid &&
+	    switch_out->switches == switches) {
 		*then = *switch_out;
 		return true;
 	}
@@ -97,7 +101,7 @@ static __noinline void replay_switch_in(void *ctx, struct cpu *cpu, bool leaving
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct move switch_in = { .minor_faults = cpu->minor_faults,
-				.major_faults = cpu->major_faults };
+				  .major_faults = cpu->major_faults };
 	struct switch_out then;
 	bool known = find_switch_in(task, leaving, &then);
 	__u64 ran =
@@ -121,7 +125,7 @@ static __noinline void replay_switch_in(void *ctx, struct cpu *cpu, bool leaving
 }
 
 static __always_inline void check_switch_in(void *ctx, struct cpu *cpu, struct task_struct *current,
-					  bool leaving)
+					    bool leaving)
 {
 	if (cpu->on && cpu->task != current)
 		replay_switch_in(ctx, cpu, leaving);

@@ -3,8 +3,8 @@
 #ifndef BPF_COUNT_OWNER_BPF_H
 #define BPF_COUNT_OWNER_BPF_H
 
-#include "filter/filter.bpf.h"
 #include "accumulator.bpf.h"
+#include "filter/filter.bpf.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 

@@ -6,8 +6,8 @@
 #include <sys/sysinfo.h>
 
 #include "count/count.h"
-#include "setup.h"
 #include "pmu.h"
+#include "setup.h"
 #include "sharing.h"
 #include "util.h"
 
@@ -195,8 +195,8 @@ static void emit_event(const struct count_setup *setup, struct sbmon *mon, size_
 		struct record_count_event fixed;
 		char bytes[sizeof(struct record_count_event) + EVENT_NAME_MAX + EVENT_UNIT_SIZE];
 	} body = { .fixed = { .source = setup->sources[index],
-			     .slot = setup->slots[index],
-			     .meaning = meaning_of(&event->attr, setup->sources[index]) } };
+			      .slot = setup->slots[index],
+			      .meaning = meaning_of(&event->attr, setup->sources[index]) } };
 	char *end = body.bytes + offsetof(struct record_count_event, strings);
 
 	memcpy(&body.fixed.scale, &event->scale, sizeof(event->scale));

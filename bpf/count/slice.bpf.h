@@ -58,7 +58,8 @@ static __always_inline bool same_owner(const struct count_owner *one,
 				       const struct count_owner *other)
 {
 	return one->flags == other->flags && one->cgroup == other->cgroup &&
-	       (!count_by_task || (one->thread == other->thread && one->start_time == other->start_time));
+	       (!count_by_task ||
+		(one->thread == other->thread && one->start_time == other->start_time));
 }
 
 static __always_inline __u32 nr_words(void)

@@ -23,6 +23,8 @@ int sysfs_encode(struct named_event *event, const char *devices, const char *pmu
 int sysfs_apply_terms(struct named_event *event, const char *devices, const char *pmu,
 		      const char *terms);
 int sysfs_find(struct named_event *event, const char *devices, const char *name);
+
+/* sysfs_list.c */
 void sysfs_list(const char *devices, name_visitor visit, void *context);
 
 /* vendor.c: the names in this processor's manual. */

@@ -2,7 +2,6 @@
 /* Each PMU has a folder that gives its type, the bits of its terms, and its named events. */
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <limits.h>
 #include <locale.h>
 #include <stdio.h>
@@ -201,25 +200,6 @@ int sysfs_encode(struct named_event *event, const char *devices, const char *pmu
 	if (event->uncore || read_file(&encoding, "", "cpus", "", text))
 		error = numbers_parse_cpus(&event->cpus, text);
 	return error ?: sysfs_apply_terms(event, devices, pmu, terms);
-}
-
-void sysfs_list(const char *devices, name_visitor visit, void *context)
-{
-	char pattern[PATH_MAX], name[2 * EVENT_NAME_MAX + 2];
-	glob_t found;
-
-	snprintf(pattern, sizeof(pattern), "%s/*/events/*", devices);
-	if (glob(pattern, 0, NULL, &found))
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		const char *pmu = found.gl_pathv[i] + strlen(devices) + 1;
-		const char *event = strrchr(pmu, '/') + 1;
-
-		snprintf(name, sizeof(name), "%.*s/%s/", (int)strcspn(pmu, "/"), pmu, event);
-		if (!strchr(event, '.'))
-			visit(name, context);
-	}
-	globfree(&found);
 }
 
 struct search {

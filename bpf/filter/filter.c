@@ -35,14 +35,15 @@ static int on_found(const void *item, void *context)
 
 	filter->found_any |= found->root != 0;
 	if (filter->scan_time && found->root)
-		emit_record(live_queue(filter->mon), &sample_id, RECORD_MEMBER, &body, sizeof(body));
+		emit_record(live_queue(filter->mon), &sample_id, RECORD_MEMBER, &body,
+			    sizeof(body));
 	return 0;
 }
 
 static int walk(struct filter *filter)
 {
-	return iterator_run(filter->skeleton->progs.sbmon_filter_task_walk, sizeof(struct filter_found),
-			      on_found, filter);
+	return iterator_run(filter->skeleton->progs.sbmon_filter_task_walk,
+			    sizeof(struct filter_found), on_found, filter);
 }
 
 /* One walk over all tasks serves a whole batch. */
@@ -83,8 +84,7 @@ static int want_task(struct filter *filter, const struct sbmon_event *event)
 	};
 
 	/* The command was put there before it ran, and the kernel has followed it since. */
-	if (!task->public.root ||
-	    task->public.root == filter->mon->state.target.command_pid)
+	if (!task->public.root || task->public.root == filter->mon->state.target.command_pid)
 		return 0;
 	if (event->kind != SBMON_ADOPT && !filter->nr_wanted &&
 	    event->time_ns > filter->behind_until)
@@ -182,7 +182,10 @@ static int list_members(struct filter *filter)
 	error = walk(filter);
 	filter->skeleton->bss->filter_list_all = false;
 	filter->scan_time = 0;
-	return error;
+	if (!is_shortage(error))
+		return error;
+	live_rescan(filter->mon);
+	return 0;
 }
 
 static int poll(struct sbmon *mon, void *self, enum poll_reason reason)

@@ -52,7 +52,8 @@ static void write_args(void *ctx, struct scratch *scratch, struct task_struct *t
 }
 
 SEC("tp_btf/sched_process_exec")
-int BPF_PROG(sbmon_lifecycle_exec, struct task_struct *task, int old_tid, struct linux_binprm *binary)
+int BPF_PROG(sbmon_lifecycle_exec, struct task_struct *task, int old_tid,
+	     struct linux_binprm *binary)
 {
 	__u32 zero = 0;
 	struct scratch *scratch = bpf_map_lookup_elem(&sbmon_lifecycle_scratch, &zero);
@@ -75,15 +76,16 @@ int BPF_PROG(sbmon_lifecycle_exit, struct task_struct *task)
 
 	if (!process->live.counter)
 		WRITE_RECORD(ctx, RECORD_STATUS, struct record_status,
-			   .status = process->flags & SIGNAL_GROUP_EXIT ? process->group_exit_code :
-									  task->exit_code);
+			     .status = process->flags & SIGNAL_GROUP_EXIT ?
+					       process->group_exit_code :
+					       task->exit_code);
 	return 0;
 }
 
 static void write_move(void *ctx, struct task_struct *task, __u64 id, __u32 flags)
 {
-	WRITE_RECORD(ctx, RECORD_CGROUP_MOVE, struct record_cgroup_move, .id = id, .pid = task_pid(task),
-		   .tid = task_tid(task), .flags = flags);
+	WRITE_RECORD(ctx, RECORD_CGROUP_MOVE, struct record_cgroup_move, .id = id,
+		     .pid = task_pid(task), .tid = task_tid(task), .flags = flags);
 }
 
 static __always_inline bool is_namesake(struct task_struct *one, struct task_struct *other)
@@ -138,7 +140,7 @@ static __always_inline void write_child(void *ctx, struct scratch *scratch, stru
 	scratch->child.parent = cgroup->self.parent->cgroup->kn->id;
 	if (size <= CGROUP_PATH_MAX)
 		write_record(ctx, &scratch->prefix, RECORD_CGROUP_CHILD,
-			   sizeof(struct record_cgroup_child) + size);
+			     sizeof(struct record_cgroup_child) + size);
 }
 
 /*
@@ -174,7 +176,7 @@ int BPF_PROG(sbmon_lifecycle_rmdir, struct cgroup *cgroup)
 {
 	if (in_our_hierarchy(cgroup))
 		WRITE_RECORD(ctx, RECORD_CGROUP_REMOVE, struct record_cgroup_remove,
-			   .id = cgroup->kn->id);
+			     .id = cgroup->kn->id);
 	return 0;
 }
 

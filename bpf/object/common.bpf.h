@@ -25,9 +25,10 @@ static __always_inline void count_loss(enum sbmon_loss cause)
 	__sync_fetch_and_add(&losses[cause], 1);
 }
 
-/* Writes a record whose body of @size bytes follows @prefix. It is timestamped with the current task. */
+/* Writes a record whose body of @size bytes follows @prefix. It is timestamped with the current
+ * task. */
 static __always_inline long write_record(void *ctx, struct record_prefix *prefix, __u32 kind,
-				       __u64 size)
+					 __u64 size)
 {
 	prefix->kind = kind;
 	prefix->size = size;
@@ -36,12 +37,12 @@ static __always_inline long write_record(void *ctx, struct record_prefix *prefix
 }
 
 /* The same for a small struct, given by its type and its initialisers. */
-#define WRITE_RECORD(ctx, kind, type, ...)                            \
-	({                                                          \
-		struct {                                            \
-			struct record_prefix prefix;                  \
-			type body;                                  \
-		} record_ = { .body = { __VA_ARGS__ } };              \
+#define WRITE_RECORD(ctx, kind, type, ...)                              \
+	({                                                              \
+		struct {                                                \
+			struct record_prefix prefix;                    \
+			type body;                                      \
+		} record_ = { .body = { __VA_ARGS__ } };                \
 		write_record(ctx, &record_.prefix, kind, sizeof(type)); \
 	})
 

@@ -118,7 +118,8 @@ int object_use(struct sbmon *mon, const char *prefix, struct sbmon_bpf **skeleto
 	if (error)
 		return error;
 	if (object->is_loaded)
-		return fail(-EBUSY, "%s cannot be loaded any more: subscribe before the start", prefix);
+		return fail(-EBUSY, "%s cannot be loaded any more: subscribe before the start",
+			    prefix);
 	choose(object->skeleton, prefix, true);
 	*skeleton = object->skeleton;
 	return 0;
@@ -258,7 +259,8 @@ static int attach(struct object *object, const char *prefix)
 int object_attach(struct sbmon *mon, const char *prefix)
 {
 	struct object *objects = producer_find(mon, &ops);
-	struct object *object = &objects[objects[OBJECT_LATE].skeleton ? OBJECT_LATE : OBJECT_FIRST];
+	struct object *object =
+		&objects[objects[OBJECT_LATE].skeleton ? OBJECT_LATE : OBJECT_FIRST];
 	int error = load(mon, object);
 
 	mute_libbpf();
@@ -360,7 +362,8 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 static void stop(void *self)
 {
 	for (struct object *each = (struct object *)self + OBJECTS; each-- != self;) {
-		/* Last first: to take a tracepoint's first program from before others waits for RCU. */
+		/* Last first: to take a tracepoint's first program from before others waits for
+		 * RCU. */
 		while (each->nr_links)
 			bpf_link__destroy(each->links[--each->nr_links]);
 		sbmon_bpf__destroy(each->skeleton);

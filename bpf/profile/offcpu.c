@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sets up the programs that follow threads, and shows them the threads that they cannot see come. */
+/* Sets up the programs that follow threads, and shows them the threads that they cannot see come.
+ */
 #include "profiler.h"
 
 #define PREFIX "sbmon_offcpu_"

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "events/events.h"
-#include "symbols/producer.h"
 #include "profile/unwind_stage.h"
 #include "profiler.h"
+#include "symbols/producer.h"
 #include "util.h"
 
 #define KNOWN_FLAGS (SBMON_PROFILE_OFF_CPU | SBMON_PROFILE_STACKS | SBMON_PROFILE_WAKERS)

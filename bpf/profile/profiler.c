@@ -98,7 +98,9 @@ static int connect_cpus(struct sbmon *mon, struct profiler *profiler)
 		for (uint32_t i = 0; !error && i < profiler->nr_events; i++)
 			error = attach_to_event(profiler, events[i], cpus->all[cpu]);
 	if (!error && profiler->skeleton->rodata->offcpu_use_irq_work)
-		error = irq_events_open(&profiler->irq_events, cpus, bpf_map__fd(profiler->skeleton->maps.sbmon_offcpu_irq_events));
+		error = irq_events_open(
+			&profiler->irq_events, cpus,
+			bpf_map__fd(profiler->skeleton->maps.sbmon_offcpu_irq_events));
 	return error;
 }
 

@@ -53,7 +53,8 @@ static __noinline void send_times(struct task_struct *task, const struct thread 
 		message.times.spent[state] = account->total;
 		message.unsampled[state] = account->unsampled;
 		if (state != SBMON_RUNNING)
-			message.lost[state] = account->total - account->emitted - account->unsampled;
+			message.lost[state] =
+				account->total - account->emitted - account->unsampled;
 	}
 	set_head(&message.head, MESSAGE_TIMES, thread->pid, thread->tid, thread->since);
 	bpf_core_read(message.times.comm, sizeof(message.times.comm), &fields(task)->comm);

@@ -33,8 +33,8 @@ struct thread {
 	__u64 ran;   /* the kernel's count of its time on a CPU, as of its last switch-out */
 	__u64 slept; /* a short sleep that may yet prove long, with the wait for a CPU */
 	__u32 state;
-	__u32 closed; /* its times have been sent */
-	bool has_pending;    /* some account has a pending period */
+	__u32 closed;	  /* its times have been sent */
+	bool has_pending; /* some account has a pending period */
 	bool has_waker;
 	bool slept_uninterruptibly;
 	__s32 pid, tid;
@@ -102,7 +102,7 @@ static __noinline __u64 sample_short_waits(struct account *account)
 }
 
 static __always_inline void add_wait(struct thread *thread, struct account *account, __u64 length,
-				   bool is_long)
+				     bool is_long)
 {
 	account->total += length;
 	if (!is_long) {

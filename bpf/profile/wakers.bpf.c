@@ -88,9 +88,9 @@ int BPF_PROG(sbmon_waker_waking, struct task_struct *task)
 	if (!thread || profile_end || !is_blocked(thread))
 		return 0;
 	waker = &thread->waker;
-	*waker = (struct record_waker){ .cause = cause_at(IN_HANDLER)	  ?:
-						       cause_at(IN_TIMER) ?:
-									    cause_at(IN_SOFTIRQ) };
+	*waker = (struct record_waker){ .cause = cause_at(IN_HANDLER)	    ?:
+							 cause_at(IN_TIMER) ?:
+									      cause_at(IN_SOFTIRQ) };
 	thread->has_waker = true;
 
 	/* The idle task wakes nobody by itself. */

@@ -42,8 +42,8 @@ static const struct array {
 
 #define FIELD(type, info, offset) (*(type *)((char *)(info) + (offset)))
 
-static void emit_entry(struct queue *queue, const struct sample_id *sample_id, enum feature_bit feature,
-		       const void *entry, size_t total)
+static void emit_entry(struct queue *queue, const struct sample_id *sample_id,
+		       enum feature_bit feature, const void *entry, size_t total)
 {
 	union {
 		struct record_feature piece;
@@ -135,7 +135,8 @@ out:
 	close_fd(&fd);
 }
 
-void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id, int prog_fd)
+void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id,
+		 int prog_fd)
 {
 	struct bpf_prog_info known = {};
 	uint32_t *emitted;

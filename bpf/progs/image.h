@@ -10,6 +10,7 @@ struct images {
 	uint32_t btf_ids[1024];
 };
 
-void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id, int prog_fd);
+void images_emit(struct queue *queue, struct images *images, const struct sample_id *sample_id,
+		 int prog_fd);
 
 #endif

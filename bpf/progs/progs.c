@@ -42,11 +42,11 @@ static void emit_details(struct queue *queue, const struct sample_id *sample_id,
 	} body;
 
 	body.fixed = (struct record_prog){ .id = info->id,
-					.flags = flags | PROG_DETAILS,
-					.load_ns = load_ns,
-					.xlated_size = info->xlated_prog_len,
-					.jited_size = info->jited_prog_len,
-					.nr_maps = info->nr_map_ids };
+					   .flags = flags | PROG_DETAILS,
+					   .load_ns = load_ns,
+					   .xlated_size = info->xlated_prog_len,
+					   .jited_size = info->jited_prog_len,
+					   .nr_maps = info->nr_map_ids };
 	memcpy(body.fixed.name, info->name, sizeof(body.fixed.name));
 	if (type)
 		snprintf(body.fixed.type, sizeof(body.fixed.type), "%s", type);
@@ -86,7 +86,8 @@ static void enrich(struct sbmon *mon, void *self, const struct record *record)
 	if (body->type != PERF_BPF_EVENT_PROG_LOAD)
 		return;
 	bare.flags = object_owns(mon, body->id, record) ? PROG_OWN : 0;
-	with_code = needs & NEED_PROG_CODE && !bare.flags && !progs_find(&mon->state.progs, body->id);
+	with_code =
+		needs & NEED_PROG_CODE && !bare.flags && !progs_find(&mon->state.progs, body->id);
 	if (!fetch(loads, &sample_id, body->id, with_code))
 		emit_details(loads->queue, &sample_id, &loads->details, bare.flags,
 			     (int64_t)record->time);

@@ -48,7 +48,8 @@ static void report(const struct query *query, const char *kind, const struct nla
 		   uint16_t type)
 {
 	const struct nlattr *id =
-		nest ? find_in(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), type) : NULL;
+		nest ? find_in(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), type) :
+		       NULL;
 
 	if (id && !mnl_attr_validate(id, MNL_TYPE_U32))
 		query->visit(query->context, mnl_attr_get_u32(id), kind, query->device);

@@ -123,20 +123,20 @@ struct bpf_iter__task_file {
 } __kernel_type;
 
 /* @name is a kernel address, or NULL. Classic filters are programs too, but have no id. */
-static __always_inline bool fill_reference(struct reference_item *item, const struct bpf_prog *prog, __u32 kind,
-				     __u64 number, const char *name)
+static __always_inline bool fill_reference(struct reference_item *item, const struct bpf_prog *prog,
+					   __u32 kind, __u64 number, const char *name)
 {
 	*item = (struct reference_item){ .id = BPF_CORE_READ(prog, aux, id),
-				   .kind = kind,
-				   .number = number };
+					 .kind = kind,
+					 .number = number };
 	if (!item->id)
 		return false;
 	bpf_probe_read_kernel_str(item->name, sizeof(item->name), name);
 	return true;
 }
 
-static __always_inline void write_reference(struct seq_file *seq, const struct bpf_prog *prog, __u32 kind,
-				      __u64 number, const char *name)
+static __always_inline void write_reference(struct seq_file *seq, const struct bpf_prog *prog,
+					    __u32 kind, __u64 number, const char *name)
 {
 	struct reference_item item;
 
@@ -232,7 +232,7 @@ static __always_inline struct bpf_prog *prog_of_socket(struct seq_file *seq, str
 	/* A socket's file is named after its protocol. */
 	if (prog)
 		write_reference(seq, prog, REFERENCE_SOCKET, 0,
-			  (const char *)BPF_CORE_READ(file, f_path.dentry, d_name.name));
+				(const char *)BPF_CORE_READ(file, f_path.dentry, d_name.name));
 	return prog;
 }
 
@@ -287,7 +287,8 @@ __noinline int visit_slot(struct tails *tails, __u32 index)
 	if (!prog || prog == tails->last || count >= MAX_TAIL_CALLS)
 		return 0;
 	tails->last = prog;
-	tails->count += fill_reference(&tails->items[count], prog, REFERENCE_TAIL_CALL, 0, tails->map->name);
+	tails->count += fill_reference(&tails->items[count], prog, REFERENCE_TAIL_CALL, 0,
+				       tails->map->name);
 	return 0;
 }
 

@@ -68,14 +68,15 @@ static void emit_attachment(void *scan, uint32_t id, const char *kind, const cha
 	body.fixed.id = id;
 	end += 1 + sprintf(end, "%.*s", MAX_KIND - 1, kind);
 	end += 1 + sprintf(end, "%.*s", PATH_MAX - 1, target);
-	emit_record(&((struct fd_scan *)scan)->queue, NULL, RECORD_USAGE_ATTACHMENT, &body, end - body.room);
+	emit_record(&((struct fd_scan *)scan)->queue, NULL, RECORD_USAGE_ATTACHMENT, &body,
+		    end - body.room);
 }
 
 static void flush_holders(struct walk *walk)
 {
 	if (walk->nr_holders)
 		emit_record(&walk->scan->queue, NULL, RECORD_USAGE_HOLDERS, walk->holders,
-			  walk->nr_holders * sizeof(*walk->holders));
+			    walk->nr_holders * sizeof(*walk->holders));
 	walk->nr_holders = 0;
 }
 
@@ -83,7 +84,8 @@ static void add_holder(struct walk *walk, const struct reference_item *reference
 {
 	struct record_usage_holder *holder = &walk->holders[walk->nr_holders++];
 
-	*holder = (struct record_usage_holder){ .id = reference->id, .pid = (int32_t)reference->number };
+	*holder = (struct record_usage_holder){ .id = reference->id,
+						.pid = (int32_t)reference->number };
 	copy_comm(holder->comm, reference->name, sizeof(holder->comm));
 	if (walk->nr_holders == ARRAY_SIZE(walk->holders))
 		flush_holders(walk);
@@ -237,7 +239,8 @@ int fd_scan_submit(struct fd_scan *scan, struct sbmon *mon, const struct sbmon_b
 
 void fd_scan_init(struct fd_scan *scan, const struct sbmon *mon)
 {
-	*scan = (struct fd_scan){ .hierarchy = live_hierarchy(mon), .queue.clocks = live_clocks(mon) };
+	*scan = (struct fd_scan){ .hierarchy = live_hierarchy(mon),
+				  .queue.clocks = live_clocks(mon) };
 	for (int i = 0; i < ITERATORS; i++)
 		scan->iterators[i] = -1;
 }

@@ -42,7 +42,7 @@ static void flush_readings(struct usage *usage)
 {
 	if (usage->nr_readings)
 		emit_record(live_queue(usage->mon), NULL, RECORD_USAGE_READINGS, usage->readings,
-			  usage->nr_readings * sizeof(*usage->readings));
+			    usage->nr_readings * sizeof(*usage->readings));
 	usage->nr_readings = 0;
 }
 
@@ -58,10 +58,10 @@ static int visit_prog(const void *bytes, void *context)
 		error = map_sizes_of(&usage->maps, live_proc_fd(usage->mon), prog, &map_bytes);
 	usage->readings[usage->nr_readings++] =
 		(struct record_usage_reading){ .id = item->id,
-					     .bytes = item->pages * getpagesize(),
-					     .runs = item->runs,
-					     .run_ns = item->run_ns,
-					     .map_bytes = map_bytes };
+					       .bytes = item->pages * getpagesize(),
+					       .runs = item->runs,
+					       .run_ns = item->run_ns,
+					       .map_bytes = map_bytes };
 	if (usage->nr_readings == ARRAY_SIZE(usage->readings))
 		flush_readings(usage);
 	return error;
@@ -140,7 +140,9 @@ static int enable_timing(struct usage *usage)
 
 static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
-	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = SBMON_BPF_LOAD, .callback = on_load, .context = self };
+	struct consumer consumer = {
+		.rank = RANK_PRODUCER, .mask = SBMON_BPF_LOAD, .callback = on_load, .context = self
+	};
 	struct usage *usage = self;
 	/* Timing needs the most, so its refusal names a capability that is enough for all. */
 	int error = enable_timing(usage) ?: object_use(mon, PREFIX, &usage->skeleton);

@@ -91,8 +91,7 @@ static int charge_task(struct counts *counts, const struct charge *charge, struc
 }
 
 /* A root that only waits for its children never runs, so its name may have to be looked up. */
-static int charge_root(struct counts *counts,
-		       const struct charge *charge)
+static int charge_root(struct counts *counts, const struct charge *charge)
 {
 	const struct count_task *task = charge->task;
 	const struct task *root = tasks_find(&counts->state->tasks, task->root);
@@ -106,17 +105,17 @@ static int charge_root(struct counts *counts,
 			   (struct sbmon_row){ .kind = SBMON_ROW_ROOT, .pid = task->root }, comm);
 }
 
-static int charge_tasks(struct counts *counts,
-			const struct charge *charge)
+static int charge_tasks(struct counts *counts, const struct charge *charge)
 {
 	const struct count_task *task = charge->task;
-	struct account_key process_key = { .tid = task->process, .start_time = task->process_start_time };
+	struct account_key process_key = { .tid = task->process,
+					   .start_time = task->process_start_time };
 	struct account_key thread_key = { .tid = charge->owner->thread,
 					  .start_time = charge->owner->start_time };
 	struct sbmon_row process = { .kind = SBMON_ROW_PROCESS, .pid = task->pid };
 	struct sbmon_row thread = { .kind = SBMON_ROW_THREAD, .pid = task->pid, .tid = task->tid };
 
-	return charge_root(counts, charge)					     ?:
+	return charge_root(counts, charge)						     ?:
 		       charge_task(counts, charge, process_key, process, task->process_comm) ?:
 		       charge_task(counts, charge, thread_key, thread, task->comm);
 }
@@ -145,7 +144,8 @@ static int defer_delta(struct counts *counts, const void *bytes)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
 
-	if (array_reserve(&counts->deferred, &counts->deferred_capacity, counts->nr_deferred + 1, size))
+	if (array_reserve(&counts->deferred, &counts->deferred_capacity, counts->nr_deferred + 1,
+			  size))
 		return -ENOMEM;
 	memcpy(counts->deferred + size * counts->nr_deferred++, bytes, size);
 	return 0;

@@ -67,8 +67,7 @@ static void clear_tombstones(struct counts *counts, uint64_t time)
 	}
 }
 
-static int charge_each(struct counts *counts, const char *charges,
-		       size_t count)
+static int charge_each(struct counts *counts, const char *charges, size_t count)
 {
 	size_t size = charge_size(counts->public.kinds, counts->nr_pmu_events);
 	int error = 0;
@@ -146,12 +145,14 @@ static int apply_reading(struct counts *counts, const struct record *record)
 	const struct record_count_reading *reading = record->body;
 	int error = 0;
 
-	if (record->size < sizeof(*reading) || (counts->public.last && reading->flags & READING_DELIVER))
+	if (record->size < sizeof(*reading) ||
+	    (counts->public.last && reading->flags & READING_DELIVER))
 		return record_malformed(record);
 	if (reading->flags & READING_LAST)
 		error = charge_deferred(counts);
 	clear_tombstones(counts, reading->time);
-	return error || !(reading->flags & READING_DELIVER) ? error : counts_report(counts, reading);
+	return error || !(reading->flags & READING_DELIVER) ? error :
+							      counts_report(counts, reading);
 }
 
 static int apply(const struct record *record, void *context)

@@ -89,7 +89,8 @@ int counts_report(struct counts *counts, const struct record_count_reading *body
 	int error;
 
 	/* With no subscriber, a reading only forgets rows, and so it can wait for many. */
-	if (!(counts->state->dispatch.subscribed & SBMON_COUNTS) && counts->accounts.nr_rows <= 2 * counts->rows_left)
+	if (!(counts->state->dispatch.subscribed & SBMON_COUNTS) &&
+	    counts->accounts.nr_rows <= 2 * counts->rows_left)
 		return 0;
 	reading->interval_ns = elapsed > reading->elapsed_ns ? elapsed - reading->elapsed_ns : 0;
 	reading->elapsed_ns += reading->interval_ns;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* sbmon's records of the counters. A charge is also an entry of the kernel's accumulator, byte for byte. */
+/* The records of counting. A charge is also an entry of the accumulator, byte for byte. */
 #ifndef CORE_COUNT_RECORDS_H
 #define CORE_COUNT_RECORDS_H
 
@@ -70,8 +70,8 @@ struct record_count_event {
  */
 struct count_owner {
 	__u64 cgroup;
-	__u64 start_time;   /* with the next field, this names a thread for ever */
-	__u32 thread; /* in the initial pid namespace */
+	__u64 start_time; /* with the next field, this names a thread for ever */
+	__u32 thread;	  /* in the initial pid namespace */
 	__u16 cpu;
 	__u16 flags;
 };

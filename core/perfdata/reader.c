@@ -221,7 +221,7 @@ static int visit_outer(struct reader *reader)
 
 	for (skip(reader); (size = next_record(reader, &reader->outer, &header)) > 0;) {
 		error = header->type < PERF_RECORD_USER_TYPE_START ? visit(reader, header) :
-							   unwrap(reader, header);
+								     unwrap(reader, header);
 		if (error)
 			return error;
 		reader->offset += size;

@@ -95,7 +95,8 @@ static int visit(const struct perf_event_header *header, void *context)
 	return hold(replay, &record);
 }
 
-void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats, bool only_counts)
+void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats,
+		 bool only_counts)
 {
 	replay->state = state;
 	replay->reader.fd = fd;

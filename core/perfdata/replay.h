@@ -19,7 +19,8 @@ struct replay {
 };
 
 /* @replay starts as zeros. The caller keeps @fd. */
-void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats, bool only_counts);
+void replay_init(struct replay *replay, int fd, struct state *state, struct sbmon_stats *stats,
+		 bool only_counts);
 
 /* As reader_step(). Before a failure, it still delivers all the records that were whole. */
 int replay_step(struct replay *replay);

@@ -31,7 +31,8 @@ struct trailer {
 };
 
 /* These return a negative errno, and set no error line. */
-int trailer_add_piece(struct trailer *trailer, const char *path, const struct record_header *record);
+int trailer_add_piece(struct trailer *trailer, const char *path,
+		      const struct record_header *record);
 /* Appends the features to the file, and sets their bits in @header. */
 int trailer_write(const struct trailer *trailer, int fd, struct file_header *header);
 void trailer_release(struct trailer *trailer);

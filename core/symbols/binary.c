@@ -155,7 +155,8 @@ static int open_vdso(const struct binary *binary, const struct mapping_owner *ow
 	return elf_file_open_vdso(file);
 }
 
-int binary_open(const struct binary *binary, const struct mapping_owner *owner, struct elf_file *file)
+int binary_open(const struct binary *binary, const struct mapping_owner *owner,
+		struct elf_file *file)
 {
 	if (binary->key.kind == BINARY_VDSO)
 		return open_vdso(binary, owner, file) ? copy_open(binary, "vdso", file) : 0;

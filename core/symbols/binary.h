@@ -27,7 +27,7 @@ struct kernel_image {
 struct search {
 	char **debug_dirs;
 	size_t nr_debug_dirs, debug_dirs_capacity;
-	int proc_fd; /* -1 unless the run is live */
+	int proc_fd;  /* -1 unless the run is live */
 	bool foreign; /* the file is perf's */
 	struct kernel_image kernel;
 };
@@ -80,7 +80,8 @@ void binaries_release(struct binaries *binaries);
  * These are safe in any thread. They give the very file that was mapped, or
  * fail without setting sbmon_error(). The caller closes @file.
  */
-int binary_open(const struct binary *binary, const struct mapping_owner *owner, struct elf_file *file);
+int binary_open(const struct binary *binary, const struct mapping_owner *owner,
+		struct elf_file *file);
 int binary_open_by_path(const struct binary *binary, struct elf_file *file);
 
 #endif

@@ -135,7 +135,8 @@ static int index_units(void *context)
 	return 0;
 }
 
-static bool load(struct lines *lines, const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file)
+static bool load(struct lines *lines, const struct binary *binary,
+		 const struct mapping_owner *owner, const struct elf_file *file)
 {
 	struct elf_file *debug = &lines->program;
 
@@ -150,7 +151,8 @@ static bool load(struct lines *lines, const struct binary *binary, const struct 
 	return lines->dwarf && attach_shared(lines, binary->search, debug);
 }
 
-int lines_open(const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file, struct lines **opened)
+int lines_open(const struct binary *binary, const struct mapping_owner *owner,
+	       const struct elf_file *file, struct lines **opened)
 {
 	struct lines *lines = malloc(sizeof(*lines));
 	int error;

@@ -17,7 +17,8 @@ struct source_line {
 };
 
 /* *@opened is NULL without debug information that can be used. Only -ENOMEM is a failure. */
-int lines_open(const struct binary *binary, const struct mapping_owner *owner, const struct elf_file *file, struct lines **opened);
+int lines_open(const struct binary *binary, const struct mapping_owner *owner,
+	       const struct elf_file *file, struct lines **opened);
 void lines_free(struct lines *lines);
 
 /* Fills in the function at @offset and then those inlined into it. How many, or -ENOMEM. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Names a frame from the symbols in the dump, or else from files that prove to be the right ones. */
+/* Names a frame from the symbols in the dump, or else from files that prove to be the right ones.
+ */
 #ifndef CORE_SYMBOLS_NAMING_H
 #define CORE_SYMBOLS_NAMING_H
 

@@ -40,7 +40,8 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic */
-void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping, void *context), void *context)
+void space_visit(const struct space *space,
+		 void (*visit)(const struct mapping *mapping, void *context), void *context)
 {
 	for (; space; space = space->right) {
 		space_visit(space->left, visit, context);

@@ -23,7 +23,8 @@ void space_drop(struct space *space);
 /* NULL if nothing is mapped there. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
-void space_visit(const struct space *space, void (*visit)(const struct mapping *mapping, void *context), void *context);
+void space_visit(const struct space *space,
+		 void (*visit)(const struct mapping *mapping, void *context), void *context);
 
 /*
  * Lays @mapping over what was there; without a binary it leaves a hole. After

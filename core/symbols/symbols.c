@@ -91,8 +91,8 @@ static bool is_anonymous(const char *path)
 static struct binary *jit_of(struct symbols *symbols, const struct address_space *process)
 {
 	struct record_binary key = { .kind = BINARY_JIT,
-				   .pid = process->pid,
-				   .version = process->begin_ns };
+				     .pid = process->pid,
+				     .version = process->begin_ns };
 	struct binary *binary;
 	char path[32];
 
@@ -107,8 +107,9 @@ static struct binary *file_of(struct symbols *symbols, const struct sbmon_event 
 			      const struct build_id *id)
 {
 	const struct sbmon_mmap *mmap = event->mmap;
-	struct record_binary key = { .kind = strcmp(mmap->path, "[vdso]") ? BINARY_FILE : BINARY_VDSO,
-				   .build_id_size = id->size };
+	struct record_binary key = { .kind = strcmp(mmap->path, "[vdso]") ? BINARY_FILE :
+									    BINARY_VDSO,
+				     .build_id_size = id->size };
 	struct binary *binary;
 
 	memcpy(key.build_id, id->bytes, sizeof(key.build_id));
@@ -170,8 +171,7 @@ static int map_ksymbol(struct symbols *symbols, const struct record *record)
 }
 
 /* Records are used where they can be, as the first scan holds back the events of tasks. */
-static int follow_record(struct symbols *symbols,
-			 const struct sbmon_event *event)
+static int follow_record(struct symbols *symbols, const struct sbmon_event *event)
 {
 	const struct perf_event_header *header = event->record;
 	const struct body_mmap2 *mmap = (const void *)(header + 1);
@@ -179,7 +179,8 @@ static int follow_record(struct symbols *symbols,
 	const struct body_comm *comm = (const void *)(header + 1);
 	struct record record;
 
-	if (header->type == PERF_RECORD_SAMPLE || record_decode(&symbols->state->evsels, header, &record))
+	if (header->type == PERF_RECORD_SAMPLE ||
+	    record_decode(&symbols->state->evsels, header, &record))
 		return 0;
 	switch (header->type) {
 	case PERF_RECORD_FORK:

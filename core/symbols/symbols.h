@@ -33,9 +33,9 @@ struct symbols {
 
 	bool tracked;	     /* the caller will name frames, and may need their files for lines */
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
-	struct record_changed changed;  /* the latest */
-	struct listed_id *listed_ids; /* a foreign file's, by path */
-	int64_t dump_wall_ns;	      /* when the file was last written; 0 if unknown */
+	struct record_changed changed; /* the latest */
+	struct listed_id *listed_ids;  /* a foreign file's, by path */
+	int64_t dump_wall_ns;	       /* when the file was last written; 0 if unknown */
 };
 
 /* Before the first record; twice is once. NULL if out of memory. */

@@ -131,9 +131,23 @@ static void emit(struct state *state, const struct cgroup *cgroup, enum sbmon_ki
 		state_emit(state, &event);
 }
 
+static void adopt_if_named(struct state *state, struct cgroup *cgroup)
+{
+	struct sbmon_event event = { .kind = SBMON_ADOPT, .cgroup = &cgroup->public };
+	const struct sbmon_cgroup *parent = cgroup->public.parent;
+
+	if (cgroup->public.targeted || !cgroup->has_path)
+		return;
+	if ((parent && parent->targeted) ||
+	    patterns_match_cgroup(&state->target.cgroups, cgroup->public.path)) {
+		cgroup->public.targeted = true;
+		state_emit(state, &event);
+	}
+}
+
 static void announce(struct state *state, struct cgroup *cgroup, uint32_t flags)
 {
-	members_consider_cgroup(state, cgroup);
+	adopt_if_named(state, cgroup);
 	cgroup->announced = true;
 	emit(state, cgroup, SBMON_CGROUP_CREATE, flags, cgroup->made_by_target);
 }
@@ -233,7 +247,7 @@ void cgroups_announce(struct state *state)
 {
 	for (struct cgroup *cgroup = state->cgroups.by_id; cgroup; cgroup = cgroup->hh.next) {
 		if (cgroup->announced)
-			members_consider_cgroup(state, cgroup);
+			adopt_if_named(state, cgroup);
 		else
 			announce(state, cgroup, SBMON_SCANNED);
 	}

@@ -28,7 +28,7 @@ static void take_over(struct state *state, struct task *leader)
 	}
 	while (!task_is_only_thread(process->threads))
 		lifecycle_end_lost(state,
-				process->threads == leader ? leader->next : process->threads);
+				   process->threads == leader ? leader->next : process->threads);
 }
 
 static void emit_exec(struct state *state, struct task *leader, const char *path)

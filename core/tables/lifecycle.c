@@ -12,11 +12,11 @@
 #include "members.h"
 #include "util.h"
 
-/* /proc rounds a birth down to this. */
-#define BIRTH_TICK_NS (10 * NSEC_PER_MSEC)
+/* /proc rounds a start time down to this. */
+#define START_TICK_NS (10 * NSEC_PER_MSEC)
 
 void lifecycle_emit(struct state *state, struct sbmon_event *event, const struct task *task,
-	       bool concerns_member)
+		    bool concerns_member)
 {
 	if (state->seeding || !state_wants(state, event->kind))
 		return;
@@ -109,8 +109,8 @@ struct task *lifecycle_get(struct state *state, int32_t pid, int32_t tid)
 	return add_thread(state, pid, tid);
 }
 
-/* As early as the task can have been born; 0 if the record does not tell. */
-static uint64_t scanned_birth(const struct record *record)
+/* As early as the task can have started; 0 if the record does not tell. */
+static uint64_t scanned_start(const struct record *record)
 {
 	const struct body_task *body = record->body;
 
@@ -121,11 +121,11 @@ static int scanned_fork(struct state *state, const struct record *record)
 {
 	const struct body_task *body = record->body;
 	struct task *task = tasks_find(&state->tasks, body->tid);
-	uint64_t birth = scanned_birth(record);
+	uint64_t start = scanned_start(record);
 	bool known, had_leader;
 
 	/* A loss hid the id's reuse. One during the scan has its records still to come. */
-	if (task && birth > task->started_by && birth < record->time)
+	if (task && start > task->started_by && start < record->time)
 		evict(state, task);
 	known = tasks_find(&state->tasks, body->tid);
 	task = tasks_find(&state->tasks, body->pid);
@@ -134,8 +134,8 @@ static int scanned_fork(struct state *state, const struct record *record)
 	task = lifecycle_get(state, body->pid, body->tid);
 	if (!task)
 		return fail_no_memory();
-	if (!known && birth > task->started_by)
-		task->started_by = birth + BIRTH_TICK_NS;
+	if (!known && start > task->started_by)
+		task->started_by = start + START_TICK_NS;
 	/* A scan lists the leader first, so one that it left out has exited. */
 	if (state->scanning && !had_leader && task != task->leader)
 		tasks_remove(&state->tasks, task->leader);

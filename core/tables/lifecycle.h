@@ -21,12 +21,12 @@ int task_cgroup_set(struct state *state, const struct record *record);
 void lifecycle_sweep(struct state *state);
 void lifecycle_announce(struct state *state);
 
-/* These add a task whose birth went unseen. They may find a leader that has exited. */
+/* These add a task whose FORK was not seen. They may find a leader that has exited. */
 struct task *lifecycle_get(struct state *state, int32_t pid, int32_t tid);
 struct task *lifecycle_get_leader(struct state *state, int32_t pid);
 
 void lifecycle_emit(struct state *state, struct sbmon_event *event, const struct task *task,
-	       bool concerns_member);
+		    bool concerns_member);
 /* Emits the task's SBMON_FORK. */
 void lifecycle_emit_fork(struct state *state, struct task *task, uint32_t flags);
 /* For a thread that is known to be gone, though its records have not said so. */

@@ -49,20 +49,6 @@ void members_consider_exec(struct state *state, struct task *leader)
 	}
 }
 
-void members_consider_cgroup(struct state *state, struct cgroup *cgroup)
-{
-	struct sbmon_event event = { .kind = SBMON_ADOPT, .cgroup = &cgroup->public };
-	const struct sbmon_cgroup *parent = cgroup->public.parent;
-
-	if (cgroup->public.targeted || !cgroup->has_path)
-		return;
-	if ((parent && parent->targeted) ||
-	    patterns_match_cgroup(&state->target.cgroups, cgroup->public.path)) {
-		cgroup->public.targeted = true;
-		state_emit(state, &event);
-	}
-}
-
 /* The nearest ancestor among the target's processes, or 0. */
 static int32_t named_ancestor(const struct state *state, const struct task *task)
 {

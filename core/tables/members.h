@@ -28,7 +28,6 @@ static inline uint32_t members_flag(const struct state *state, bool member)
 void members_inherit(struct state *state, struct task *child, const struct task *parent);
 void members_consider_name(struct state *state, struct task *task);
 void members_consider_exec(struct state *state, struct task *leader);
-void members_consider_cgroup(struct state *state, struct cgroup *cgroup);
 
 /* A scan ends. Only after the first do the target's ids mean anything. */
 void members_consider_all(struct state *state, bool first);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* BPF programs, joined from KSYMBOL records, an optional RECORD_PROG, and the BPF_EVENT after them. */
+/* BPF programs, joined from KSYMBOL records, an optional RECORD_PROG, and the BPF_EVENT after them.
+ */
 #ifndef CORE_TABLES_PROGS_H
 #define CORE_TABLES_PROGS_H
 
@@ -11,8 +12,8 @@ struct state;
 struct prog {
 	struct sbmon_prog public;
 	struct record_prog *details; /* may be NULL */
-	uint32_t scan;		   /* the last one that it is known to have lived through */
-	uint32_t flags;		   /* SBMON_UNTARGETED, for its load and its unload alike */
+	uint32_t scan;		     /* the last one that it is known to have lived through */
+	uint32_t flags;		     /* SBMON_UNTARGETED, for its load and its unload alike */
 	bool announced;
 	UT_hash_handle hh;
 };

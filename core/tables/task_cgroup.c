@@ -31,7 +31,7 @@ int task_cgroup_move(struct state *state, const struct record *record)
 	event.cgroup = &cgroup->public;
 	event.old_cgroup = from;
 	lifecycle_emit(state, &event, task,
-		  (from && from->targeted) || members_has(task->leader->process.threads));
+		       (from && from->targeted) || members_has(task->leader->process.threads));
 	cgroup_assign(&from, NULL);
 	return 0;
 }

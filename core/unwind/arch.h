@@ -12,7 +12,8 @@
 #define ARCH_FP 6
 #define ARCH_SP 7
 #define ARCH_PC 16
-/* How many bytes a call pushes. The register points to the return address then, or else holds it. */
+/* How many bytes a call pushes. The register points to the return address then, or else holds it.
+ */
 #define ARCH_CALL_PUSHES 8
 #define ARCH_RETURN_IN ARCH_SP
 /* Whether a system call has just returned 0: it leaves its return address in rcx. */

@@ -14,7 +14,8 @@ struct cfi {
 	size_t size; /* about how much memory the sections take */
 };
 
-/* Reads @file, which may be slow. *@loaded is NULL if it is of no use. Only -ENOMEM is a failure. */
+/* Reads @file, which may be slow. *@loaded is NULL if it is of no use. Only -ENOMEM is a failure.
+ */
 int cfi_load(const struct elf_file *file, struct cfi **loaded);
 void cfi_free(struct cfi *cfi);
 

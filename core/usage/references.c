@@ -65,7 +65,8 @@ int references_add_attachment(struct references *references, const struct record
 	if (!reference)
 		return fail_no_memory();
 	memcpy(reference->strings, kind, record->size - sizeof(*body));
-	reference->attachment = (struct sbmon_attachment){ reference->strings, reference->strings + kind_size };
+	reference->attachment =
+		(struct sbmon_attachment){ reference->strings, reference->strings + kind_size };
 	return 0;
 }
 
@@ -76,14 +77,16 @@ static int compare_numbers(int64_t a, int64_t b)
 
 static int compare_holders(const void *left, const void *right)
 {
-	const struct reference *a = reference_of(*(void *const *)left), *b = reference_of(*(void *const *)right);
+	const struct reference *a = reference_of(*(void *const *)left),
+			       *b = reference_of(*(void *const *)right);
 
 	return compare_numbers(a->id, b->id) ?: compare_numbers(a->holder.pid, b->holder.pid);
 }
 
 static int compare_attachments(const void *left, const void *right)
 {
-	const struct reference *a = reference_of(*(void *const *)left), *b = reference_of(*(void *const *)right);
+	const struct reference *a = reference_of(*(void *const *)left),
+			       *b = reference_of(*(void *const *)right);
 
 	if (a->id != b->id)
 		return compare_numbers(a->id, b->id);
@@ -139,7 +142,8 @@ static const void *range(const struct reference_list *list, uint64_t id, uint32_
 void references_fill(const struct references *references, struct sbmon_prog_usage *usage)
 {
 	usage->holders = range(&references->holders, usage->prog->id, &usage->nr_holders);
-	usage->attachments = range(&references->attachments, usage->prog->id, &usage->nr_attachments);
+	usage->attachments =
+		range(&references->attachments, usage->prog->id, &usage->nr_attachments);
 }
 
 static void release(struct reference_list *list)

@@ -48,7 +48,8 @@ static int add_readings(struct readings *readings, const struct record *record)
 
 /* What a program had at the last measurement. @cursor serves ids in rising order. */
 static struct record_usage_reading baseline(const struct usage *usage,
-					  const struct record_usage_reading *reading, size_t *cursor)
+					    const struct record_usage_reading *reading,
+					    size_t *cursor)
 {
 	const struct readings *previous = &usage->previous;
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Records bear the kernel's monotonic time, which a time namespace does not shift as it does ours. */
+/* Records bear the kernel's monotonic time, which a time namespace does not shift as it does ours.
+ */
 #ifndef SIDEBAND_LIVE_CLOCK_H
 #define SIDEBAND_LIVE_CLOCK_H
 

@@ -9,7 +9,7 @@
 struct command {
 	char **argv; /* NULL if there is no command */
 	pid_t pid;   /* 0 until it is forked */
-	int socket;    /* the child waits at the other end, and gives up if this closes */
+	int socket;  /* the child waits at the other end, and gives up if this closes */
 	int pidfd;
 	bool without_stdout; /* a dump streams there, so the command gets standard error */
 	bool reaped;

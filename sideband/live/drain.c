@@ -45,7 +45,8 @@ static int deliver(const struct perf_event_header *header, void *context)
 		return live_apply(live, header, NULL);
 
 	result = unwind_stage_deliver(live->unwind_stage, (void *)(header + 1));
-	live->batch.out_of_time = !result && clocks_now(&live->clocks) - live->read_at > TIME_SLICE_NS;
+	live->batch.out_of_time =
+		!result && clocks_now(&live->clocks) - live->read_at > TIME_SLICE_NS;
 	return result;
 }
 

@@ -115,8 +115,9 @@ static int add_record(struct dump *dump, const struct perf_event_header *header)
 		dump->spare = NULL;
 		if (!buffer)
 			return fail_no_memory();
-		buffer->job =
-			(struct job){ .kind = JOB_ORDERED, .run = write_buffer, .done = on_written };
+		buffer->job = (struct job){ .kind = JOB_ORDERED,
+					    .run = write_buffer,
+					    .done = on_written };
 		buffer->dump = dump;
 		buffer->error.code = 0;
 		buffer->used = 0;

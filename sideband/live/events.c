@@ -45,8 +45,8 @@ int sbmon_add_event(struct sbmon *mon, const char *name, const struct perf_event
 		    sbmon_callback callback, void *context)
 {
 	struct consumer consumer = { .mask = SBMON_SAMPLE,
-					     .callback = callback,
-					     .context = context };
+				     .callback = callback,
+				     .context = context };
 	struct perf_event_attr ours;
 	struct evsel *evsel;
 	int error = handle_configurable(mon, __func__);
@@ -87,7 +87,8 @@ void events_follow_plan(struct live *live)
 {
 	struct perf_event_attr *attr = &live->state->evsels.all[EVSEL_SIDEBAND]->attr;
 	struct plan *plan = &live->plan;
-	/* Without the tracepoints, only the new image's mappings tell a set-uid exec from an exit. */
+	/* Without the tracepoints, only the new image's mappings tell a set-uid exec from an exit.
+	 */
 	bool tell_execs = !(plan->needs & NEED_LIFECYCLE) || *plan->without_bpf;
 
 	/* The kernel ignores mmap2 without mmap. */

@@ -39,7 +39,7 @@ static size_t count_unwatched(const struct rings *rings)
 }
 
 /*
- * Each ring stamps its own copy of a record, so two copies could lie on either
+ * Each ring gives its copy of a record its own time, so two copies could lie on either
  * side of an instant. Not so if we are on that CPU then: a writer is never preempted.
  */
 static void split_at_an_instant(struct live *live, struct rings *old)

@@ -32,7 +32,8 @@ static void take_cgroup(struct live *live, struct sample_id *sample_id, const ch
 	path = hierarchy_localize(&live->hierarchy, id, body + sizeof(id));
 	sample_id->id = 0;
 	if (path)
-		emit_kernel_record(&live->queue, sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id), path);
+		emit_kernel_record(&live->queue, sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
+				   path);
 	else if (!live->hierarchy.namespace_root && !live->state->lifecycle)
 		live_rescan(live->source.mon);
 }
@@ -48,7 +49,8 @@ static void take_output(struct live *live, const struct output_sample *sample)
 	else if (kind == RECORD_CGROUP_CREATE)
 		take_cgroup(live, &sample_id, sample->body);
 	else if (kind == RECORD_FORK_COMM)
-		emit_kernel_record(&live->queue, &sample_id, PERF_RECORD_COMM, 0, sample->body, size, NULL);
+		emit_kernel_record(&live->queue, &sample_id, PERF_RECORD_COMM, 0, sample->body,
+				   size, NULL);
 	else if (size > RECORD_MAX_BODY)
 		live->queue.lost[SBMON_LOSS_MEMORY]++;
 	else if (kind != RECORD_WAKEUP)
@@ -74,7 +76,9 @@ static void take_sample(struct live *live, const struct perf_event_header *heade
 	/* The id, perhaps an address, and the task come before the time. */
 	evsel = live->rings.evsels[event];
 	time = words[evsel->attr.sample_type & PERF_SAMPLE_IP ? 3 : 2];
-	copy = covers(&live->rings.each[ring], time) ? queue_push(&live->queue, time, header->size) : NULL;
+	copy = covers(&live->rings.each[ring], time) ?
+		       queue_push(&live->queue, time, header->size) :
+		       NULL;
 	if (!copy)
 		return;
 	memcpy(copy, header, header->size);
@@ -111,18 +115,19 @@ take_sideband(struct live *live, const struct perf_event_header *header, size_t 
 		return;
 	}
 	producers_enrich(live, &(struct record){ .header = header,
-				     .pid = sample_id.pid,
-				     .tid = sample_id.tid,
-				     .cpu = sample_id.cpu,
-				     .time = sample_id.time,
-				     .body = header + 1,
-				     .size = size });
+						 .pid = sample_id.pid,
+						 .tid = sample_id.tid,
+						 .cpu = sample_id.cpu,
+						 .time = sample_id.time,
+						 .body = header + 1,
+						 .size = size });
 	/* Those kernels also leak another listener's wish for build ids into our flags. */
 	if (header->type == PERF_RECORD_MMAP2 && !live->rings.evsels[EVSEL_SIDEBAND]->attr.build_id)
 		misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
 	event = evlist_find_event(live->rings.evlist, ring, sample_id.id);
-	sample_id.id = event < live->rings.output_event ? evsel_own_id(live->rings.evsels[event]) : 0;
+	sample_id.id =
+		event < live->rings.output_event ? evsel_own_id(live->rings.evsels[event]) : 0;
 	emit_kernel_record(&live->queue, &sample_id, header->type, misc, header + 1, size, NULL);
 }
 

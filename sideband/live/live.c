@@ -115,7 +115,9 @@ static int live_open(struct source *source)
 	struct live *live = live_of_source(source);
 	int error = make_timers(live);
 
-	error = error ?: workers_new(&live->workers, source->mon->base, live->proc_fd, on_jobs, live);
+	error = error ?:
+			workers_new(&live->workers, source->mon->base, live->proc_fd, on_jobs,
+				    live);
 	return error ?: make_plan(live) ?: hotplug_listen(live) ?: rings_open(live);
 }
 

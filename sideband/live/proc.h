@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What /proc tells. Safe in any thread. A task may go at any time, so failures set no error line. */
+/* What /proc tells. Safe in any thread. A task may go at any time, so failures set no error line.
+ */
 #ifndef SIDEBAND_LIVE_PROC_H
 #define SIDEBAND_LIVE_PROC_H
 

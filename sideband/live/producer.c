@@ -5,7 +5,7 @@
 
 #include "live.h"
 
-#define for_each_producer(each, live) \
+#define for_each_producer(each, live)                         \
 	for (const struct producer *each = (live)->producers; \
 	     each < (live)->producers + (live)->nr_producers; each++)
 
@@ -94,7 +94,8 @@ int producers_poll(struct live *live, enum poll_reason reason, size_t *next)
 {
 	for (size_t i = next ? *next : 0; i < live->nr_producers; i++) {
 		const struct producer *each = &live->producers[i];
-		int result = each->ops->poll ? each->ops->poll(live->source.mon, each->self, reason) : 0;
+		int result =
+			each->ops->poll ? each->ops->poll(live->source.mon, each->self, reason) : 0;
 
 		if (next)
 			*next = i;

@@ -52,7 +52,10 @@ static int listen_and_scan(struct live *live, struct request *request)
 {
 	int error = emit_beginning(live) ?: producers_start(live);
 
-	return error ?: rings_poll(live, true) ?: rings_enable(&live->rings, true) ?: scan_queue(live);
+	return error					?:
+		       rings_poll(live, true)		?:
+		       rings_enable(&live->rings, true) ?:
+							  scan_queue(live);
 }
 
 /*
@@ -146,7 +149,8 @@ static int check_cpus(struct live *live, struct request *request)
 static int poll_stop(struct live *live, struct request *request)
 {
 	return producers_poll(live, POLL_STOP, &request->producer) ?:
-		       rings_enable(&live->rings, false) ?: live_check(live);
+		       rings_enable(&live->rings, false)	   ?:
+								     live_check(live);
 }
 
 /* Consumers may answer records with records. Those of SBMON_IDLE could do so for ever. */
@@ -244,6 +248,8 @@ void requests_submit(struct live *live, struct request *request)
 
 void requests_abandon(struct live *live)
 {
+	struct sbmon *mon = live->source.mon;
+
 	while (live->requests)
-		finish(live, live->requests, handle_result(live->source.mon));
+		finish(live, live->requests, mon->failed ? handle_result(mon) : 0);
 }

@@ -188,7 +188,8 @@ int rings_report_losses(struct live *live, uint64_t time)
 		live->rings.each[ring].lost = lost;
 		if (!body.count)
 			continue;
-		emit_kernel_record(&live->queue, &sample_id, PERF_RECORD_LOST, 0, &body, sizeof(body), NULL);
+		emit_kernel_record(&live->queue, &sample_id, PERF_RECORD_LOST, 0, &body,
+				   sizeof(body), NULL);
 		live_rescan(live->source.mon);
 	}
 	return 0;

@@ -109,7 +109,8 @@ int scan_deliver(struct live *live)
 		return finish(live);
 	if (live->state->scan)
 		return 0;
-	return fail(-ETIMEDOUT, "cannot list the tasks: /proc, or a file that one maps, has stalled");
+	return fail(-ETIMEDOUT,
+		    "cannot list the tasks: /proc, or a file that one maps, has stalled");
 }
 
 void scan_release(struct scanner *scanner)

@@ -37,8 +37,8 @@ static int visit_cgroup(struct walk *walk, int directory, const char *name, cons
 	if (fstatat(directory, name, &info, 0))
 		return miss(walk, -errno);
 	id = info.st_ino;
-	emit_kernel_record(&walk->scan->queue, &walk->scan->sample_id, PERF_RECORD_CGROUP, 0, &id, sizeof(id),
-		  *path ? path : "/");
+	emit_kernel_record(&walk->scan->queue, &walk->scan->sample_id, PERF_RECORD_CGROUP, 0, &id,
+			   sizeof(id), *path ? path : "/");
 	walk->found++;
 
 	/* The link count tells a leaf, which saves reading its dozens of files. */

@@ -15,10 +15,9 @@ static int check_tasks(const struct numbers *numbers, const char *what)
 {
 	for (size_t i = 0; i < numbers->count; i++)
 		if (kill(numbers->all[i], 0) && errno == ESRCH)
-			return fail(
-				-ESRCH,
-				"there is no %s %d in this pid namespace: check the id with ps",
-				what, numbers->all[i]);
+			return fail(-ESRCH,
+				    "there is no %s %d in this pid namespace: check the id with ps",
+				    what, numbers->all[i]);
 	return 0;
 }
 

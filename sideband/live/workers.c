@@ -198,7 +198,8 @@ static void on_watchdog(evutil_socket_t fd, short what, void *context)
 	pthread_mutex_lock(&pool->lock);
 	for (size_t i = 0; i < pool->count; i++)
 		stalled += sample(pool, &pool->all[i]);
-	starved = !wake_worker(pool) && stalled && stalled + pool->active[JOB_ORDERED] == pool->count;
+	starved =
+		!wake_worker(pool) && stalled && stalled + pool->active[JOB_ORDERED] == pool->count;
 	for (int kind = JOB_URGENT; starved && kind < JOB_KINDS; kind++)
 		DL_FOREACH(pool->queued[kind], job)
 			job->stalled = true;
@@ -222,7 +223,8 @@ int workers_new(struct workers **result, struct event_base *base, int proc_fd,
 				  .work = PTHREAD_COND_INITIALIZER };
 	if (pool->finished_fd < 0)
 		return fail(-errno, "cannot make an eventfd: %m");
-	pool->finished = event_new(base, pool->finished_fd, EV_READ | EV_PERSIST, on_finished, pool);
+	pool->finished =
+		event_new(base, pool->finished_fd, EV_READ | EV_PERSIST, on_finished, pool);
 	pool->watchdog = event_new(base, -1, EV_PERSIST, on_watchdog, pool);
 	if (!pool->finished || !pool->watchdog || event_add(pool->finished, NULL))
 		return fail_no_memory();

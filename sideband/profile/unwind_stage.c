@@ -181,7 +181,8 @@ static int pass_bare(struct unwind_stage *stage, const struct bare_message *bare
 	return pass_stack(stage, &message);
 }
 
-/* Some kernels write a thread's EXIT before we learn its times, and readers then forget its name. */
+/* Some kernels write a thread's EXIT before we learn its times, and readers then forget its name.
+ */
 static int restore_name(struct unwind_stage *stage, const struct times_message *message)
 {
 	struct sample_id sample_id = sample_id_of(&message->head);

@@ -22,7 +22,8 @@ static time_t start_of(int proc_fd, int32_t pid)
 
 	if (proc_read_thread(proc_fd, pid, pid, &thread))
 		return 0;
-	return (read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) + (int64_t)thread.start_time) /
+	return (read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) +
+		(int64_t)thread.start_time) /
 	       (int64_t)NSEC_PER_SEC;
 }
 
@@ -113,7 +114,8 @@ static void run_finish(struct job *job)
 	if (jit->wants_symbols) {
 		if (jit->map_fd < 0)
 			jit->map_fd = open_map(jit);
-		jit->error = jit->map_fd < 0 ? jit->map_fd : load_jit_symbols(&jit->table, jit->map_fd);
+		jit->error =
+			jit->map_fd < 0 ? jit->map_fd : load_jit_symbols(&jit->table, jit->map_fd);
 		table_sort(&jit->table);
 	}
 	close_fd(&jit->map_fd);

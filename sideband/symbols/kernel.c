@@ -42,8 +42,8 @@ static void emit_image(struct queue *queue, int proc_fd, const struct sample_id 
 	body.build_id_size = id.size;
 	memcpy(body.build_id, id.bytes, sizeof(body.build_id));
 	emit_kernel_record(queue, sample_id, PERF_RECORD_MMAP2,
-		  PERF_RECORD_MISC_KERNEL | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0), &body,
-		  sizeof(body), "[kernel.kallsyms]" ANCHOR);
+			   PERF_RECORD_MISC_KERNEL | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0),
+			   &body, sizeof(body), "[kernel.kallsyms]" ANCHOR);
 }
 
 /* "NAME SIZE USERS USED_BY STATE 0xADDRESS". */
@@ -58,14 +58,16 @@ static void emit_module(struct queue *queue, const struct sample_id *sample_id, 
 	body.size = strtoull(line + length, NULL, 10);
 	snprintf(name, sizeof(name), "[%.*s]", length, line);
 	if (body.address)
-		emit_kernel_record(queue, sample_id, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &body,
-			  sizeof(body), name);
+		emit_kernel_record(queue, sample_id, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL,
+				   &body, sizeof(body), name);
 }
 
 void scan_kernel_mappings(const struct sbmon *mon, struct scan *scan)
 {
 	int proc_fd = live_proc_fd(mon);
-	struct sample_id sample_id = { .pid = -1, .time = scan->sample_id.time, .cpu = CPU_SCANNED };
+	struct sample_id sample_id = { .pid = -1,
+				       .time = scan->sample_id.time,
+				       .cpu = CPU_SCANNED };
 	FILE *modules = proc_open_file(proc_fd, "modules");
 	char line[LINE_SIZE];
 

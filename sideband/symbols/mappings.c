@@ -42,8 +42,7 @@ static bool read_build_id(int proc_fd, const struct body_mmap *mmap, struct buil
 	return true;
 }
 
-static struct build_id find_build_id(struct walk *walk,
-				     const struct body_mmap2 *body)
+static struct build_id find_build_id(struct walk *walk, const struct body_mmap2 *body)
 {
 	struct seen_file wanted = { .key = { makedev(body->major, body->minor), body->inode } };
 	unsigned int hash = hash_number(body->inode);
@@ -103,8 +102,7 @@ static const char *parse_line(char *rest, struct body_mmap2 *body)
 	return take_path(rest);
 }
 
-static void emit_line(struct walk *walk, const struct sample_id *sample_id,
-		      char *line)
+static void emit_line(struct walk *walk, const struct sample_id *sample_id, char *line)
 {
 	struct body_mmap2 body = { .mmap = { .pid = sample_id->pid, .tid = sample_id->tid } };
 	const char *path = parse_line(line, &body);
@@ -120,7 +118,8 @@ static void emit_line(struct walk *walk, const struct sample_id *sample_id,
 		body.build_id_size = id.size;
 		memcpy(body.build_id, id.bytes, sizeof(body.build_id));
 	}
-	emit_kernel_record(&walk->scan->queue, sample_id, PERF_RECORD_MMAP2, misc, &body, sizeof(body), path);
+	emit_kernel_record(&walk->scan->queue, sample_id, PERF_RECORD_MMAP2, misc, &body,
+			   sizeof(body), path);
 }
 
 /* Only a first scan for a command or for plain ids can tell who will never be a target. */

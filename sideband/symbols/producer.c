@@ -16,9 +16,8 @@
 #include "mappings.h"
 #include "producer.h"
 
-#define FOLLOWED                                                                      \
-	(SBMON_MMAP | SBMON_SAMPLE | SBMON_FORK | SBMON_ADOPT | SBMON_CGROUP_MOVE | \
-	 SBMON_SCANNED)
+#define FOLLOWED \
+	(SBMON_MMAP | SBMON_SAMPLE | SBMON_FORK | SBMON_ADOPT | SBMON_CGROUP_MOVE | SBMON_SCANNED)
 /* Descriptors that are held may take this share of the limit. */
 #define PIN_SHARE 4
 /* A process is still sampled just after its exit, so its JIT's map waits one check more. */
@@ -51,7 +50,8 @@ static int see_sample(struct recorder *recorder, const struct sbmon_event *event
 	struct symbols *symbols = recorder->files.symbols;
 	int error = stacks_resolve(symbols, event);
 
-	for (; !error && recorder->frames_seen < symbols->stacks.nr_frames; recorder->frames_seen++) {
+	for (; !error && recorder->frames_seen < symbols->stacks.nr_frames;
+	     recorder->frames_seen++) {
 		const struct place *place = &symbols->stacks.frames[recorder->frames_seen]->place;
 		struct mapped_file *file;
 
@@ -86,7 +86,8 @@ static int on_event(const struct sbmon_event *event, void *context)
 		see_sample(recorder, event);
 	} else if (event->kind == SBMON_MMAP) {
 		visit.pid = event->mmap->pid;
-		prefetch(space_find(symbols_space(symbols, visit.pid), event->mmap->address), &visit);
+		prefetch(space_find(symbols_space(symbols, visit.pid), event->mmap->address),
+			 &visit);
 	} else if (brings_process(event)) {
 		visit.pid = event->task->pid;
 		space_visit(symbols_space(symbols, visit.pid), prefetch, &visit);
@@ -104,8 +105,8 @@ static bool stat_cached(const char *path, struct statx *status)
 	do
 		fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
 	while (fd < 0 && errno == EAGAIN && ++tries < CACHED_TRIES);
-	found = fd >= 0 && !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
-				  STATX_INO | STATX_CTIME, status);
+	found = fd >= 0 &&
+		!statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO | STATX_CTIME, status);
 	close_fd(&fd);
 	return found;
 }
@@ -133,8 +134,9 @@ static void enrich(struct sbmon *mon, void *self, const struct record *record)
 
 static void mark_used(const struct mapping *mapping, void *files)
 {
-	struct mapped_file *file =
-		mapping->binary->key.kind == BINARY_JIT ? mapped_files_get(files, mapping->binary) : NULL;
+	struct mapped_file *file = mapping->binary->key.kind == BINARY_JIT ?
+					   mapped_files_get(files, mapping->binary) :
+					   NULL;
 
 	if (file)
 		file->jit->unused_for = 0;
@@ -190,7 +192,8 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 		if (reason == POLL_LAST && file->jit)
 			jit_map_finish(file->jit, file->unsaved.count);
 		save(file, live_queue(mon));
-		awaited |= file->jit ? job_is_awaited(&file->jit->job) : mapped_file_is_awaited(file);
+		awaited |=
+			file->jit ? job_is_awaited(&file->jit->job) : mapped_file_is_awaited(file);
 	}
 	return reason == POLL_LAST && awaited ? POLL_AGAIN : 0;
 }
@@ -237,7 +240,9 @@ static const struct producer_ops ops = {
 
 int symbols_add(struct sbmon *mon)
 {
-	struct consumer consumer = { .rank = RANK_PRODUCER, .mask = FOLLOWED, .callback = on_event };
+	struct consumer consumer = { .rank = RANK_PRODUCER,
+				     .mask = FOLLOWED,
+				     .callback = on_event };
 	struct recorder *recorder;
 	struct symbols *symbols;
 

@@ -161,8 +161,8 @@ static void pid_namespaces_change_nothing(void **state)
 
 	assert_touched(meter_total(meter, FAULTS), PAGES);
 	assert_memory_equal(inside, "orphan-", strlen("orphan-"));
-	/* sbmon, its thread, and three actors came before. */
-	assert_in_range(strtol(inside + strlen("orphan-"), &rest, 10), 6, 8);
+	/* sbmon, its two threads, perhaps a sanitizer's, and three actors came before. */
+	assert_in_range(strtol(inside + strlen("orphan-"), &rest, 10), 7, 9);
 	assert_touched(strtol(rest + 1, NULL, 10), PAGES);
 }
 

@@ -197,7 +197,11 @@ static void a_binary_replaced_before_the_start_is_unwound(void **state)
 	assert_contains(stack, ";main;crowd;");
 }
 
-static _Atomic enum { PROMPT, SLOW, BLOCKED } reading;
+static _Atomic enum {
+	PROMPT,
+	SLOW,
+	BLOCKED
+} reading;
 static _Atomic bool delayed;
 
 /* Takes libdw's place, and can be as slow as a huge file, or as one on a dead server. */
@@ -262,8 +266,9 @@ static void a_blocked_read_cuts_the_stack_and_the_run_goes_on(void **state)
 	sbmon_free(recording->monitor->mon);
 	recording->monitor->mon = NULL;
 	reading = PROMPT;
-	wait_until(!strstr(run_ok(ARGV("sh", "-c", format("cat /proc/%d/task/*/comm; :", getpid())))->out,
-			   "sbmon"));
+	wait_until(!strstr(
+		run_ok(ARGV("sh", "-c", format("cat /proc/%d/task/*/comm; :", getpid())))->out,
+		"sbmon"));
 }
 
 static void a_container_has_its_own_names(void **state)

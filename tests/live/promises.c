@@ -117,7 +117,8 @@ static void check_late_exits(uint32_t kind)
 
 		*latecomer = (struct latecomer){ .mon = monitor->mon, .pid = child->pid };
 		if (kind)
-			assert_ok(sbmon_subscribe(monitor->mon, kind, subscribe_to_exits, latecomer));
+			assert_ok(
+				sbmon_subscribe(monitor->mon, kind, subscribe_to_exits, latecomer));
 		assert_ok(sbmon_start(monitor->mon));
 		if (!kind)
 			subscribe_to_exits(NULL, latecomer);
@@ -190,7 +191,8 @@ static void an_unknown_kind_is_refused_at_any_time(void **state)
 		for (uint32_t kind = EVENT_KINDS + 1; kind; kind <<= 1) {
 			if (kind & EVENT_FLAGS)
 				continue;
-			assert_int_equal(sbmon_subscribe(mon, kind | SBMON_FORK, ignore, NULL), -EINVAL);
+			assert_int_equal(sbmon_subscribe(mon, kind | SBMON_FORK, ignore, NULL),
+					 -EINVAL);
 			assert_contains(sbmon_error(), format("%#x", kind));
 		}
 		if (!started)
@@ -200,7 +202,8 @@ static void an_unknown_kind_is_refused_at_any_time(void **state)
 
 static void a_subscription_that_nothing_would_call_fails_the_start(void **state)
 {
-	struct sbmon *idle = monitor_new(0, NULL, NULL)->mon, *mon = monitor_new(0, NULL, NULL)->mon;
+	struct sbmon *idle = monitor_new(0, NULL, NULL)->mon,
+		     *mon = monitor_new(0, NULL, NULL)->mon;
 
 	assert_ok(sbmon_subscribe(idle, SBMON_COUNTS, ignore, NULL));
 	assert_int_equal(sbmon_start(idle), -ENOTSUP);
@@ -300,8 +303,9 @@ static int keep_priorities(const struct sbmon_event *event, void *context)
 
 static void only_the_sideband_thread_has_a_high_priority(void **state)
 {
-	const char *script = "for t in /proc/$0/task/*; do "
-			     "grep -q sbmon-worker $t/comm && cut -d ' ' -f 19 $t/stat; done | sort -u";
+	const char *script =
+		"for t in /proc/$0/task/*; do "
+		"grep -q sbmon-worker $t/comm && cut -d ' ' -f 19 $t/stat; done | sort -u";
 	struct priorities *priorities = allocate(sizeof(*priorities));
 	struct monitor *monitor = monitor_new(0, NULL, NULL);
 	int own = getpriority(PRIO_PROCESS, 0);

@@ -73,13 +73,14 @@ static void a_private_mount_has_its_own_names(void **state)
 /* The recorder is stopped while the program runs. The time of access shows that it has the file. */
 static void even_if_only_the_parent_is_left(void **state)
 {
-	const char *inside = "mount --bind $1 $0; kill -STOP $2; $0; touch -a -d @0 $1; kill -CONT $2; "
-			     "for i in $(seq 500); do [ $(stat -c %X $1) = 0 ] || break; sleep 0.02; done";
+	const char *inside =
+		"mount --bind $1 $0; kill -STOP $2; $0; touch -a -d @0 $1; kill -CONT $2; "
+		"for i in $(seq 500); do [ $(stat -c %X $1) = 0 ] || break; sleep 0.02; done";
 	char *copy = scratch("copy"), *stacks;
 
 	run_ok(ARGV("cp", workload("named"), copy));
-	stacks = folded(
-		record("--off-cpu", format("touch $0; unshare -m sh -c '%s' $0 %s $PPID", inside, copy)));
+	stacks = folded(record(
+		"--off-cpu", format("touch $0; unshare -m sh -c '%s' $0 %s $PPID", inside, copy)));
 	assert_contains(stacks, ";main;genuine;");
 }
 
@@ -110,7 +111,8 @@ static bool was_read(const char *path)
 
 static void forget_reads(const char *path)
 {
-	assert_sys(utimensat(AT_FDCWD, path, (struct timespec[]){ {}, { .tv_nsec = UTIME_OMIT } }, 0));
+	assert_sys(
+		utimensat(AT_FDCWD, path, (struct timespec[]){ {}, { .tv_nsec = UTIME_OMIT } }, 0));
 }
 
 static void a_hidden_binary_is_read_when_its_process_joins_and_not_held(void **state)
@@ -129,8 +131,8 @@ static void a_hidden_binary_is_read_when_its_process_joins_and_not_held(void **s
 	assert_ok(sbmon_save(monitor->mon, &save));
 	assert_ok(sbmon_start(monitor->mon));
 	child = child_start(ARGV("unshare", "-m", "sh", "-c",
-				 "mount --bind $1 $0 && exec $0 'tid wait name=joined wait'", program,
-				 file));
+				 "mount --bind $1 $0 && exec $0 'tid wait name=joined wait'",
+				 program, file));
 	child_number(child);
 	assert_ok(sbmon_flush(monitor->mon));
 	assert_false(holds(getpid(), file));
@@ -143,8 +145,9 @@ static void a_hidden_binary_is_read_when_its_process_joins_and_not_held(void **s
 	sleep_ms(20);
 	assert_int_equal(child_wait(child), 0);
 	monitor_stop(monitor);
-	assert_contains(run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "-i", dump))->out,
-			";main;");
+	assert_contains(
+		run_ok(ARGV(built("sbmon"), "report", "--format", "folded", "-i", dump))->out,
+		";main;");
 }
 
 static void a_report_without_privileges_names_the_kernel(void **state)

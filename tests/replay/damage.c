@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfdata/format.h"
 #include "dispatch.h"
+#include "perfdata/format.h"
 #include "support/dumps.h"
 #include "support/monitor.h"
 

@@ -55,7 +55,8 @@ struct script *script_new(bool lifecycle, const struct sbmon_target *target)
 	defer(script_free, script);
 	assert_ok(dispatch_add(&script->state.dispatch,
 			       &(struct consumer){ .mask = SBMON_BPF_EVENTS | SBMON_TASK_EVENTS |
-							   SBMON_CGROUP_EVENTS | SBMON_ADOPT | SBMON_SCANNED,
+							   SBMON_CGROUP_EVENTS | SBMON_ADOPT |
+							   SBMON_SCANNED,
 						   .callback = keep,
 						   .context = script }));
 	script->state.evsels.own = true;
@@ -90,7 +91,8 @@ void play_record(struct script *script, uint32_t type, uint16_t misc, const void
 	uint64_t words[128];
 
 	script->sample_id.time++;
-	apply(script, encode_kernel_record(words, &script->sample_id, type, misc, body, size, name));
+	apply(script,
+	      encode_kernel_record(words, &script->sample_id, type, misc, body, size, name));
 }
 
 void play_sbmon_record(struct script *script, uint32_t kind, const void *body, size_t size)

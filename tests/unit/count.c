@@ -83,7 +83,9 @@ static struct rig *rig_new(void)
 {
 	struct rig *rig = allocate(sizeof(*rig));
 
-	assert_ok(dispatch_add(&rig->state.dispatch, &(struct consumer){ .mask = SBMON_COUNTS, .callback = keep, .context = rig }));
+	assert_ok(dispatch_add(
+		&rig->state.dispatch,
+		&(struct consumer){ .mask = SBMON_COUNTS, .callback = keep, .context = rig }));
 	defer(release, rig);
 	return rig;
 }
@@ -302,7 +304,8 @@ static void charges_do_not_wait_for_ever(void **state)
 static void rows_are_forgotten_without_a_subscriber(void **state)
 {
 	struct rig *rig = rig_counting(SBMON_ROW_CGROUP, SBMON_COUNT_FORGET);
-	const struct counts *counts = dispatch_owner(&rig->state.dispatch, RECORD_FAMILY_COUNT)->context;
+	const struct counts *counts =
+		dispatch_owner(&rig->state.dispatch, RECORD_FAMILY_COUNT)->context;
 
 	assert_ok(dispatch_remove(&rig->state.dispatch, rig->state.dispatch.last_id));
 	for (uint64_t id = 1; id <= 100; id++) {

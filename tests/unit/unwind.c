@@ -82,9 +82,8 @@ static __attribute__((noinline, no_sanitize("address", "thread"))) void capture(
 	memcpy(&word, &context.uc_mcontext.gregs[REG_RSP], sizeof(word));
 	for (; (const void *)word < stack_end && count < ARRAY_SIZE(scene->stack); word++)
 		scene->stack[count++] = *word;
-	scene->input = (struct unwind_input){ scene->space,
-					      scene->registers, ARCH_SAVED_MASK,
-					      scene->stack,	count * sizeof(*word) };
+	scene->input = (struct unwind_input){ scene->space, scene->registers, ARCH_SAVED_MASK,
+					      scene->stack, count * sizeof(*word) };
 }
 
 /* The compiler must realign this frame, and describes that with expressions. */

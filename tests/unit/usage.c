@@ -44,7 +44,9 @@ static struct rig *rig_new(void)
 {
 	struct rig *rig = allocate(sizeof(*rig));
 
-	assert_ok(dispatch_add(&rig->state.dispatch, &(struct consumer){ .mask = SBMON_BPF_USAGE, .callback = keep, .context = rig }));
+	assert_ok(dispatch_add(
+		&rig->state.dispatch,
+		&(struct consumer){ .mask = SBMON_BPF_USAGE, .callback = keep, .context = rig }));
 	defer(release, rig);
 	return rig;
 }

@@ -45,7 +45,8 @@ static void see_time(struct recording *recording, uint64_t ns)
 	recording->last_ns = MAX(recording->last_ns, ns);
 }
 
-static const struct sbmon_waker *get_waker(struct recording *recording, const struct sbmon_waker *waker)
+static const struct sbmon_waker *get_waker(struct recording *recording,
+					   const struct sbmon_waker *waker)
 {
 	return waker ? set_get(&recording->wakers, waker, sizeof(*waker), 0) : NULL;
 }
