@@ -2,7 +2,7 @@ sbmon_start(3)
 
 # NAME
 
-sbmon_start, sbmon_flush, sbmon_tick, sbmon_request_stop, sbmon_wait, sbmon_stop, sbmon_done_fd - run a handle
+sbmon_start, sbmon_flush, sbmon_tick, sbmon_request_stop, sbmon_wait, sbmon_stop, sbmon_done_fd - start and end a run
 
 # SYNOPSIS
 
@@ -20,37 +20,109 @@ int sbmon_done_fd(const struct sbmon *mon);
 
 # DESCRIPTION
 
-*sbmon_start*() starts the handle's thread, once. When it returns, a live run
-has seeded its tables, has started its command, and misses nothing more.
+*sbmon_start*() starts the run. A handle can be started only once. Callbacks may
+be called before it returns. When it returns from starting a live run, the
+library has scanned what already exists and has started the command, if there
+is one. Everything that happens from then on is delivered, or counted as lost.
 
-*sbmon_flush*() returns once every record that was published before the call has
-been handled or counted as lost. *sbmon_tick*() ends an interval: when it
-returns, the readings and *SBMON_TICK* have been delivered. Neither does anything
-in a replay.
+*sbmon_flush*() waits until every record that the kernel wrote before the call
+has been delivered or counted as lost. If the run writes a dump, it also waits
+until those records have been written. In a replay it does nothing.
 
-A run ends with its file, its command, its duration or the last of the processes
-that it follows, or when *sbmon_request_stop*() asks. That call is safe in a
-signal handler and in a callback. The rings are drained, and *SBMON_END* is the
-last event.
+*sbmon_tick*() ends the current interval now. When it returns, subscribers have
+received the interval's *SBMON_COUNTS*, *SBMON_BPF_USAGE* and *SBMON_TICK*
+events. In a replay it does nothing.
 
-*sbmon_wait*() waits for the end. No callback runs after it. *sbmon_stop*() asks
-and waits. *sbmon_done_fd*() is for a caller with a loop of its own: the
-descriptor, which stays the handle's, is readable once the run has ended.
+*sbmon_request_stop*() asks for the run to end, and returns at once. A run also
+ends by itself when:
 
-# RETURN VALUE
+- a replay reaches the end of its file;
+- the command exits;
+- the duration has passed;
+- the target is only pids and tids, and the last of its tasks exits.
 
-0 or a negative errno. *sbmon_wait*() and *sbmon_stop*() return the run's first
-error, which may be a callback's.
+At the end, the library delivers the records that are still in the rings, and
+then *SBMON_END*. No event follows that one.
 
-*-EDEADLK*
-	A callback made a call that would wait for it.
+*sbmon_wait*() waits for the run to end. No callback runs after it returns.
+*sbmon_stop*() is *sbmon_request_stop*() followed by *sbmon_wait*().
+
+*sbmon_done_fd*() returns a file descriptor that becomes readable when the run
+has ended, for use in your own event loop. It belongs to the handle, so only
+poll it: do not read it or close it.
+
+# EXAMPLE
+
+This program counts the forks that *system*(3) causes, and any others that
+happen on the machine meanwhile.
+
+```
+#include <sbmon/sbmon.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static atomic_int forks;
+
+static int count(const struct sbmon_event *event, void *context)
+{
+	forks++;
+	return 0;
+}
+
+int main(void)
+{
+	struct sbmon *mon;
+	int failed = sbmon_new(&mon, NULL) ||
+		sbmon_subscribe(mon, SBMON_FORK, count, NULL) < 0 ||
+		sbmon_start(mon);
+
+	if (!failed && system("ls | wc -l") == 0 && !sbmon_flush(mon))
+		printf("%d forks\\n", forks);
+	failed = failed || sbmon_stop(mon);
+	if (failed)
+		fprintf(stderr, "%s\\n", sbmon_error());
+	sbmon_free(mon);
+	return failed;
+}
+```
+
+# ERRORS
+
+*sbmon_start*() returns 0, or a negative errno. It passes on errors from opening
+a file or a perf event, such as *-ENOENT*. It can also return:
+
+*-EALREADY*
+	The handle has been started before.
+
+*-EACCES*, *-EPERM*
+	A privilege is missing. *sbmon_error*(3) says which.
 
 *-ECHILD*
 	The command could not be executed.
 
-*-EACCES*, *-EPERM*
-	A privilege is missing; *sbmon_error*(3) names it.
+*-ENOTSUP*
+	A subscription has no kind of event that this run can deliver, or the
+	kernel lacks something that the run needs, such as BTF.
+
+*sbmon_flush*(), *sbmon_tick*(), *sbmon_wait*() and *sbmon_stop*() return 0, or:
+
+*-EINVAL*
+	The handle has not been started.
+
+*-EDEADLK*
+	The call was made from a callback, and would have waited for itself.
+
+*sbmon_wait*() and *sbmon_stop*() also return the first error of the run. That
+may be what a callback returned, an error from writing a dump, *-EBADMSG* for a
+damaged file, or *-ENOTSUP* for a dump in a newer format.
+
+# THREADS
+
+*sbmon_request_stop*() is safe in any thread, in a callback and in a signal
+handler. After the start, the other calls are safe in any thread, but the four
+that wait cannot be used in a callback.
 
 # SEE ALSO
 
-*libsbmon*(3), *sbmon_watch*(3)
+*libsbmon*(3), *sbmon_new*(3), *sbmon_watch*(3), *sbmon_event*(3)
