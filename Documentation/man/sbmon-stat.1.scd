@@ -2,7 +2,7 @@ sbmon-stat(1)
 
 # NAME
 
-sbmon-stat - count events for tasks and cgroups
+sbmon-stat - count events for commands, processes and cgroups
 
 # SYNOPSIS
 
@@ -12,98 +12,222 @@ sbmon-stat - count events for tasks and cgroups
 
 # DESCRIPTION
 
-Counts events for a command and all its descendants, or for any target of
-*sbmon*(1), and prints them to standard error as *perf-stat*(1) does. One set of
-counters on each CPU serves all tasks and cgroups, and all runs that ask for the
-same event.
+*sbmon stat* counts events such as CPU time, context switches and cycles, and
+prints the counts to standard error in the formats of *perf-stat*(1). It counts a
+command with all its descendants, or any other target of *sbmon*(1). It can break
+the counts down by cgroup, process, thread or CPU.
 
-An event that this machine lacks is shown as *<not supported>*, and the others
-still count. *<not counted>* means that nothing in the row ran, or that the event
-never got a counter. A warning tells of any task that could not be tracked.
+One set of counters on each CPU serves all tasks and cgroups. Runs with
+CAP_SYS_ADMIN that ask for the same event also share its counter.
 
-# WHAT TO COUNT
+# EXAMPLES
+
+Find the processes of a command that took the most CPU time:
+
+```
+$ sudo sbmon stat -e task-clock --per-process -- sh -c 'sort numbers | gzip >numbers.gz'
+
+ Performance counter stats for 'sh -c sort numbers | gzip >numbers.gz':
+
+               sort-186             298.64 msec task-clock                       #    0.738 CPUs utilized
+               gzip-187             201.47 msec task-clock                       #    0.498 CPUs utilized
+                 sh-184              17.54 msec task-clock                       #    0.043 CPUs utilized
+
+       0.404502321 seconds time elapsed
+
+       0.399110000 seconds user
+       0.150635000 seconds sys
+```
+
+Count a whole build; and print CSV for each service, every second:
+
+```
+sbmon stat -- make -j
+sbmon stat -I 1000 -x, -e cpu-clock,cs --for-each-cgroup 'system.slice/.*'
+```
+
+# OPTIONS
+
+## What to count
 
 *-e*, *--event* _EVENTS_
-	perf's names, cache events, vendor names, *r*_HEX_, _PMU_*/*_TERMS_*/* and
-	tracepoints, with modifiers such as *:u*, and groups in braces. The default
-	is perf's. Up to 256 events, of which 32 may need the PMU.
+	The events to count, separated by commas. See EVENTS. The default is
+	task-clock, context-switches, cpu-migrations, page-faults, cycles,
+	instructions, branches and branch-misses. For the whole machine, CPUs or
+	cgroups, cpu-clock takes the place of task-clock.
 
 *-d*, *--detailed*
-	Add cache events; up to three times.
+	Add cache events. Give it up to three times for more.
 
 *-D*, *--delay* _MS_
-	Follow the target from the start, but count only after this long.
+	Start counting after this long. Tasks that are forked during the delay are
+	still followed.
 
 *--timeout* _MS_
-	End the run after this long, and its command with SIGTERM.
+	End the run after this long, and send SIGTERM to its command.
 
 *-r*, *--repeat* _N_
-	Run _N_ times, or with 0 until interrupted, and print each mean with its
-	standard error.
+	Run _N_ times, and print the mean of each count with its standard error. 0
+	repeats until you interrupt it. This cannot be combined with rows for tasks,
+	or with *--save*.
 
-# ROWS
+## Rows
+
+By default there is one row for the whole target. Each of the three options for
+tasks must be the only option from this list.
 
 *--for-each-cgroup* _LIST_
-	A row for each cgroup that a path or a regular expression in _LIST_ matches,
-	now or later. It includes the cgroup's descendants. A command then only sets
-	the duration. *-G* _LIST_ alone gives the same rows.
+	Print a row for each cgroup that matches a path or regular expression in
+	_LIST_, including cgroups that are created later. A row includes the cgroup's
+	descendants. A command then only sets how long the run lasts. *-G* _LIST_
+	gives the same rows, if no other option selects tasks or rows.
 
 *--per-process*, *--per-thread*
-	A row for each that has run, also if it has exited. The costliest is first.
+	Print a row for each process or thread that ran, even if it has exited. The
+	costliest comes first.
 
 *--per-target*
-	A row for each task that the target names, with all that inherited from it.
+	Print a row for each task that the target names. The row includes the tasks
+	that it went on to create.
 
 *-A*, *--no-aggr*
-	Split the total, or each cgroup, by CPU.
+	Split the total, or each cgroup, into a row for each CPU.
 
-# OUTPUT
+## Output
 
 *-I*, *--interval-print* _MS_
-	Print what each interval adds.
+	Print the counts of each interval of this length.
 
 *--interval-count* _N_
 	End the run after _N_ intervals.
 
 *--summary*
-	Print the totals after the intervals.
+	With *-I*, also print the totals at the end.
 
 *-x*, *--field-separator* _SEP_
-	Print perf's columns, with _SEP_ between them.
+	Print CSV, with _SEP_ between the fields.
 
 *-j*, *--json-output*
-	Print perf's JSON lines.
+	Print a JSON object on each line.
 
 *--no-scale*
-	Do not scale up events that took turns on the PMU.
+	Print the raw counts of events that were multiplexed.
 
-*-o*, *--output* _FILE_; *--append*; *--log-fd* _FD_
-	Print to _FILE_, perhaps after what it holds, or to a descriptor.
+*-o*, *--output* _FILE_
+	Print to _FILE_.
+
+*--append*
+	With *-o*, add to the end of the file.
+
+*--log-fd* _FD_
+	Print to this file descriptor.
 
 *--save* _FILE_
-	Also write a dump.
+	Also write the counts to a dump.
 
 *--input* _FILE_
-	Print a dump's counts, in any format. It needs no privileges.
+	Print the counts in such a dump, in any of the formats. This needs no
+	privileges.
 
-*-m*, *--duration* and *-z* are as in *sbmon*(1). For perf's scripts, *-i* is
-*--no-inherit* and *--pfm-events* is *-e*; *--bpf-counters*, *-B* and
-*--no-big-num* change nothing.
+The targets, *-m*, *--duration* and *-z* are described in *sbmon*(1). For scripts
+that were written for perf, *-i* means *--no-inherit* and *--pfm-events* means
+*-e*. *--bpf-counters*, *-B* and *--no-big-num* are accepted and ignored.
+
+# EVENTS
+
+An event can be written in these ways:
+
+- A name or alias that perf uses, in any letter case: *task-clock*, *cs*,
+  *faults*, *cycles*, *branch-misses*, *duration_time*.
+- A cache event: *L1-dcache-load-misses*, *LLC-stores*.
+- A vendor's name, which needs libpfm4: *mem_load_retired.l1_miss*.
+- An event or terms of a PMU in sysfs: *msr/tsc/*, *tsc*,
+  *cpu/event=0x3c,umask=1,name=ref/*.
+- A raw code: *r1a8*.
+- A tracepoint, without wildcards: *sched:sched_wakeup*. This needs tracefs at
+  _/sys/kernel/tracing_.
+
+You can add the modifiers u, k, h, G, H, I, D and e, as in *cycles:u*. The
+modifiers p, P and b are accepted and ignored. Events in braces, such as
+*{cycles,instructions}:u*, form a group, which is counted at the same time.
+
+An unknown name is a usage error, and sbmon suggests similar names.
+
+# OUTPUT
+
+All three formats have one line for each event in each row. The fields are listed
+here by their JSON keys, in the order of the CSV columns:
+
+*interval*
+	With *-I* only. Seconds since counting began. In the CSV totals of
+	*--summary*, it is the word "summary".
+
+*cpu*
+	With *-A* only. The CPU. CSV writes it as CPU0, CPU1 and so on.
+
+*thread*
+	With rows for tasks only. The task's name and id, as _NAME_-_ID_.
+
+*counter-value*
+	The count. If the event was multiplexed, it is scaled up to the whole time.
+	It is *<not supported>* if this machine cannot count the event, which does not
+	stop the others. It is *<not counted>* if nothing in the row ran, or if the
+	event never got a counter.
+
+*unit*, *event*
+	The unit, which may be empty, and the event as you wrote it.
+
+*cgroup*
+	With rows for cgroups only. The path, without its leading slash. The root
+	is "/".
+
+*variance*
+	With *-r* only. The standard error of the mean, in percent.
+
+*event-runtime*, *pcnt-running*
+	For how many nanoseconds the event was counted, and what percentage that is
+	of the time for which it was enabled.
+
+*metric-value*, *metric-unit*
+	A derived figure: CPUs utilized, GHz, instructions per cycle, a miss ratio or
+	a rate. If there is none, CSV leaves both empty, and JSON has 0 and "".
+
+As in perf, JSON puts *cpu*, *counter-value* and *metric-value* in quotes.
+
+The text format has the same fields as a table. It shows the metric after a #,
+and the percentage in parentheses if the event was multiplexed. It ends with the
+elapsed time, and the command's user and system time.
+
+In text and CSV, an unprintable byte of a name is written as \\xNN. In CSV the
+separator is too, so every line splits into the same columns. Numbers never have
+thousands separators. Losses are reported as warnings; see *sbmon*(1).
+
+# DIFFERENCES FROM PERF
+
+- A task is counted until its last context switch, so its counts include the
+  work of exiting. A command is counted from the end of its exec.
+- *faults* counts the faults that completed, as *getrusage*(2) does. Use
+  *faults:uk* to count traps, as perf does.
+- The cgroup "/" does not include idle time. The total for *-a* or *-C* does.
+- An event that fires during a context switch, such as *cs:k*, is charged to the
+  next task, not the previous one. Plain *cs* is not affected.
+- *--per-thread* has a row for every thread that ran, including new ones.
 
 # EXIT STATUS
 
-The command's, or 0 if *--timeout* or *--interval-count* ended it. Otherwise 0,
-1 for a failure, and 2 for a usage error such as an unknown event.
+As for *sbmon*(1), except that it is 0 if *--timeout* or *--interval-count* ended
+the command.
 
-# EXAMPLES
+# LIMITS
 
-```
-sbmon stat -- make -j
-sbmon stat -e task-clock --per-process -- make -j
-sbmon stat -I 1000 -x, -e cpu-clock,cs --for-each-cgroup 'system.slice/.*'
-```
+A run can count 256 events. Of those, 32 may be events other than the clocks and
+the unmodified context switches and page faults.
+
+Events of a whole processor package, such as *power/energy-pkg/*, are counted
+only for *-a* and *-C*. An event that several PMUs have is not summed over them,
+so on a hybrid processor name each one, as in *cpu_core/cycles/*. perf's metrics,
+and its rows by core, socket or node, are not available.
 
 # SEE ALSO
 
-*sbmon*(1), *sbmon_count*(3), *perf-stat*(1). The page count.md of the manual
-lists where a number differs from perf's.
+*sbmon*(1), *sbmon_count*(3), *perf-stat*(1)
