@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# --help, the man pages and completion must name the same options.
+# --help, the man pages and completion must name the same options. The man pages must
+# describe the whole library, and their examples must compile.
 
 load ../support/cli
 
@@ -48,6 +49,31 @@ from_zsh() {
 	zsh -fc 'file=$1; shift; words=(sbmon "$@"); CURRENT=$#words; PREFIX=$words[-1]
 		_describe() { print -l -- ${${(P)2}%%:*} }; _sbmon() { . $file }; _sbmon' \
 		zsh "$SOURCE/tools/packaging/completion.zsh" "$@"
+}
+
+# The public headers, without their comments.
+headers() {
+	cat "$SOURCE"/core/include/sbmon/*.h | sed -zE 's@/\*([^*]|\*+[^*/])*\*+/@@g'
+}
+
+# definition STRUCT: a line for each of its declarations in the standard input.
+definition() {
+	sed -n "/^struct $1 {/,/^};/p" | sed -nE 's/\s+/ /g; s/^ (.*[^ }];) ?$/\1/p'
+}
+
+# The program in a page's EXAMPLE section, as scdoc prints it.
+man_example() {
+	# shellcheck disable=SC2016 # backticks are scdoc's
+	sed -n '/^# EXAMPLE/,/^# /p' "$1" | sed -n '/^```/,/^```/{/^```/!p}' | sed 's/\\\(.\)/\1/g'
+}
+
+compile() {
+	cc -std=c11 -Wall -Werror -I"$SOURCE/core/include" -o example "$1" -L"$BUILD" -lsbmon
+}
+
+# The anchors that a Markdown page's headings make.
+anchors() {
+	sed -nE 's/^#+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
 }
 
 @test "each option of --help is in a man page, and each in the page is in --help" {
@@ -108,12 +134,78 @@ from_zsh() {
 	((seen > 50))
 }
 
-@test "the manual's links lead to files" {
-	local page link
+@test "the manual's links lead to files and headings" {
+	local page link file
 
 	for page in "$SOURCE"/*.md "$SOURCE"/Documentation/*.md; do
 		while read -r link; do
-			ls -d "${page%/*}/$link" >/dev/null
-		done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page")
+			file=${page%/*}/${link%#*}
+			[[ $link != '#'* ]] || file=$page
+			ls -d "$file" >/dev/null
+			[[ $link != *'#'* ]] ||
+				contains "${page##*/} to $link: $(anchors "$file" | xargs) " " ${link#*#} "
+		done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
 	done
+}
+
+@test "each library page has an example that compiles" {
+	local page
+
+	for page in "$SOURCE"/Documentation/man/*.3.scd; do
+		man_example "$page" >"${page##*/}.c"
+		compile "${page##*/}.c"
+	done
+	# shellcheck disable=SC2016 # backticks are Markdown
+	sed -n '/^```c$/,/^```$/{/^```/!p}' "$SOURCE/Documentation/embed.md" >embed.c
+	compile embed.c
+}
+
+@test "each call has a page with its prototype, its errors and its thread rules" {
+	local call page prototype seen=0
+
+	while read -r prototype; do
+		call=$(grep -oP 'sbmon_\w+(?=\()' <<<"$prototype")
+		page=$(grep -lE "^(sbmon_\w+, )*$call(, sbmon_\w+)* - " "$SOURCE"/Documentation/man/*.3.scd)
+		contains "$(tr -d ' \t\n' <"$page")" "${prototype// /}"
+		same "$call: $(grep -cxE '# (ERRORS|THREADS)' "$page")" "$call: 2"
+		seen=$((seen + 1))
+	done < <(headers | tr -d '\t' | sed -z 's/,\n/,/g' | grep -E '^\w.*\bsbmon_\w+\(.*\);')
+	same "$seen" "$(grep -c 'sbmon_.*;' "$SOURCE/core/libsbmon.map")"
+}
+
+@test "a library page shows each struct as the header has it, and describes each field" {
+	local struct page shown line field seen=0
+
+	for struct in $(headers | grep -oP '^struct \K\w+(?= \{)'); do
+		echo "struct $struct"
+		page=$(grep -l "^struct $struct {" "$SOURCE"/Documentation/man/*.3.scd)
+		shown=$(definition "$struct" <"$page")
+		while read -r line; do
+			grep -qxF "$line" <<<"$shown" || same "$shown" "$line"
+			while read -r field; do
+				grep -qF "*$field*" "$page" || same "not described" "$field"
+				seen=$((seen + 1))
+			done < <(grep -oP '\w+(?=(\[\w+\])?[,;])' <<<"$line")
+		done < <(headers | definition "$struct")
+	done
+	((seen > 200))
+}
+
+@test "the library pages describe each constant, and name none that does not exist" {
+	local pages=("$SOURCE"/Documentation/man/*.3.scd)
+
+	same "$(grep -ohP '(\*|^## )\KSBMON_\w+' "${pages[@]}" | sort -u)" \
+		"$(headers | grep -oP '\bSBMON_\w+' | grep -v '_H$' | sort -u)"
+}
+
+@test "the man pages refer to no file of the repository, and only to sbmon pages that exist" {
+	local name
+
+	run -1 grep -E '\.md\b|Documentation/|examples/|\b(core|sideband|tools|tests)/' \
+		"$SOURCE"/Documentation/man/*.scd
+	"$SOURCE/tools/packaging/install-man.sh" . "$BUILD"/man/*.[13]
+	while read -r name; do
+		ls man?/"$name" >/dev/null
+	done < <(grep -ohP '\*\K(lib)?sbmon[\w-]*\*\(\d' "$SOURCE"/Documentation/man/*.scd |
+		sed 's/\*(/./' | sort -u)
 }
