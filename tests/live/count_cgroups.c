@@ -142,10 +142,10 @@ static void every_level_has_the_same_total(void **state)
 	for (size_t i = 0; i < all->nr_rows; i++)
 		assert_int_equal(all->rows[i].total[CPU_TIME].count,
 				 total_of(all, deepest, CPU_TIME));
-	assert_near(total_of(all, "l", CPU_TIME), usage_of("l", 300 * MS),
-		    START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(total_of(all, "l", CPU_TIME), usage_of("l", 300 * MS),
+			       START_NS + stolen_ns() - stolen);
 	assert_int_equal(top->nr_rows, 1);
-	assert_near(total_of(top, "l", CPU_TIME), total_of(all, "l", CPU_TIME), 0);
+	assert_time_with_slack(total_of(top, "l", CPU_TIME), total_of(all, "l", CPU_TIME), 0);
 }
 
 static void spinner_moves_itself(void **state)
@@ -161,10 +161,10 @@ static void spinner_moves_itself(void **state)
 		  test_cgroup_folder("a"), test_cgroup_folder("b"), test_cgroup_folder(""));
 	monitor_resume(meter->monitor);
 	meter_stop(meter);
-	assert_near(total_of(meter, "a", CPU_TIME), usage_of("a", 200 * MS),
-		    START_NS + stolen_ns() - stolen);
-	assert_near(total_of(meter, "b", CPU_TIME), usage_of("b", 400 * MS),
-		    START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(total_of(meter, "a", CPU_TIME), usage_of("a", 200 * MS),
+			       START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(total_of(meter, "b", CPU_TIME), usage_of("b", 400 * MS),
+			       START_NS + stolen_ns() - stolen);
 	assert_touched(total_of(meter, "b", FAULTS), 0);
 	assert_touched(total_of(meter, "", FAULTS), 3000);
 }
@@ -201,7 +201,7 @@ static void move_spinner(bool paused)
 				before[i + 1] - after[i] - 10 * MS - STALL_NS,
 				after[i + 1] - before[i] + START_NS + stolen_ns() - stolen);
 		/* The PMU's share follows the time. */
-		assert_near(row->total[1].running_ns, row->total[CPU_TIME].count, 0);
+		assert_time_with_slack(row->total[1].running_ns, row->total[CPU_TIME].count, 0);
 	}
 }
 
@@ -253,11 +253,12 @@ static void only_the_chosen_cpu_counts(void **state)
 		  fork_into("on1"));
 	meter_stop(one);
 	meter_stop(each);
-	assert_near(total_of(one, "on1", CPU_TIME), 1000 * MS, START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(total_of(one, "on1", CPU_TIME), 1000 * MS,
+			       START_NS + stolen_ns() - stolen);
 	assert_int_equal(total_of(one, "on0", CPU_TIME), 0);
 	assert_int_equal(each->nr_rows, 2);
-	assert_near(each->rows[0].total[CPU_TIME].count, 1000 * MS,
-		    START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(each->rows[0].total[CPU_TIME].count, 1000 * MS,
+			       START_NS + stolen_ns() - stolen);
 	assert_int_equal(each->rows[1].total[CPU_TIME].count, 0);
 }
 

@@ -103,7 +103,8 @@ static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
 	meter_stop(meter);
 	after = cpu_clock_of(child->pid);
 	assert_in_range(meter_total(meter, FAULTS), PAGES, PAGES + OTHER_FAULTS);
-	assert_near(meter_total(meter, CPU_TIME), after - before, 1000000 + stolen_ns() - stolen);
+	assert_time_with_slack(meter_total(meter, CPU_TIME), after - before,
+			       1000000 + stolen_ns() - stolen);
 }
 
 int main(int argc, char **argv)

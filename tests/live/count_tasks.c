@@ -90,7 +90,8 @@ static void new_thread_counts_unless_inheritance_is_off(void **state)
 	meter_stop(all);
 	meter_stop(alone);
 	meter_stop(thread);
-	assert_near(meter_total(all, CPU_TIME), 1000 * MS, START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(meter_total(all, CPU_TIME), 1000 * MS,
+			       START_NS + stolen_ns() - stolen);
 	assert_in_range(meter_total(alone, CPU_TIME), 1, START_NS);
 	assert_in_range(meter_total(thread, CPU_TIME), 1, START_NS);
 }
@@ -191,7 +192,8 @@ static void short_lives_add_up_to_the_rusage(void **state)
 	assert_int_equal(sum, meter_total(meter, CPU_TIME));
 	assert_in_range(meter_total(meter, FAULTS), child->usage.ru_minflt - START_FAULTS,
 			child->usage.ru_minflt + child->usage.ru_majflt);
-	assert_near(sum, cpu_ns(&child->usage) - start_up, START_NS + stolen_ns() - stolen);
+	assert_time_with_slack(sum, cpu_ns(&child->usage) - start_up,
+			       START_NS + stolen_ns() - stolen);
 }
 
 static void threads_and_roots_have_their_rows(void **state)
@@ -289,8 +291,8 @@ static void reading_includes_the_running_slice(void **state)
 		after = cpu_clock_of(child->pid) - start_up;
 		sum += meter->rows->delta[CPU_TIME].count;
 		assert_int_equal(first + sum, meter_total(meter, CPU_TIME));
-		assert_near(sum + LAG_NS, before,
-			    after - before + LAG_NS + START_NS + stolen_ns() - stolen);
+		assert_time_with_slack(sum + LAG_NS, before,
+				       after - before + LAG_NS + START_NS + stolen_ns() - stolen);
 	}
 }
 
@@ -317,7 +319,8 @@ static void whole_machine_counts_each_cpus_time(void **state)
 	meter_stop(meter);
 	assert_int_equal(meter->nr_rows, 1);
 	assert_int_equal(meter->rows->row.cpu, 1);
-	assert_near(meter_total(meter, CPU_TIME) + START_NS, meter->elapsed_ns, 2 * START_NS);
+	assert_time_with_slack(meter_total(meter, CPU_TIME) + START_NS, meter->elapsed_ns,
+			       2 * START_NS);
 }
 
 static void mistakes_are_refused(void **state)

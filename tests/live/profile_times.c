@@ -68,10 +68,10 @@ static void threads_asleep_at_either_end_are_there(void **state)
 	assert_int_equal(sum_of(recording, .tid = stuck->tid, .stack = ";stuck;").period,
 			 span(stuck));
 	assert_contains(sum_of(recording, .tid = stuck->tid).heaviest->stack, "pipe_read;");
-	assert_near(sum_of(recording, .stack = ";stuck_later;stuck;").period,
-		    later->end_ns - stuck_at, 5);
-	assert_near(sum_of(recording, .stack = ";freed_later;").period, freed_at - freed->start_ns,
-		    5);
+	assert_within_percent(sum_of(recording, .stack = ";stuck_later;stuck;").period,
+			      later->end_ns - stuck_at, 5);
+	assert_within_percent(sum_of(recording, .stack = ";freed_later;").period,
+			      freed_at - freed->start_ns, 5);
 	assert_true(freed->exited && !stuck->exited);
 	assert_int_equal(sum_of(recording, .stack = "[cut]").samples, 0);
 }
@@ -86,12 +86,13 @@ static void rivals_are_runnable_and_not_blocked(void **state)
 
 		assert_int_equal(all_states(times), span(times));
 		assert_true(span(times) >= 2000 * MS);
-		assert_near(times->running_ns, truth[i + 1], 5);
+		assert_within_percent(times->running_ns, truth[i + 1], 5);
 		assert_true(times->runnable_ns >= 900 * MS);
 		assert_true(times->interruptible_ns + times->uninterruptible_ns <
 			    span(times) / 100);
-		assert_near(sum_of(recording, .tid = times->tid, .stack = ";spin;burn;").period,
-			    times->runnable_ns, 5);
+		assert_within_percent(
+			sum_of(recording, .tid = times->tid, .stack = ";spin;burn;").period,
+			times->runnable_ns, 5);
 	}
 }
 
@@ -131,7 +132,8 @@ static void a_wait_after_many_children_is_there(void **state)
 	uint64_t *truth;
 	struct recording *recording = record_command(WAITS_ONLY, WAITER("churn", "5000"), &truth);
 
-	assert_near(sum_of(recording, .stack = ";churn;original_nap;").period, truth[0], 5);
+	assert_within_percent(sum_of(recording, .stack = ";churn;original_nap;").period, truth[0],
+			      5);
 	assert_int_equal(recording->nr_threads, 5002);
 }
 
@@ -143,8 +145,9 @@ static void a_thread_that_execs_has_times_under_both_numbers(void **state)
 
 	assert_int_equal(recording->nr_threads, 3);
 	assert_int_equal(sum_of(recording, .stack = ";inner;").heaviest->tid, caller->tid);
-	assert_near(sum_of(recording, .tid = caller->pid, .stack = ";original_nap;").period,
-		    truth[1], 5);
+	assert_within_percent(
+		sum_of(recording, .tid = caller->pid, .stack = ";original_nap;").period, truth[1],
+		5);
 }
 
 static void short_waits_are_sampled_without_bias(void **state)
@@ -156,7 +159,8 @@ static void short_waits_are_sampled_without_bias(void **state)
 			truth[1] * 105 / 100);
 	assert_in_range(sum_of(recording, .stack = ";mixed;less_brief;").period,
 			truth[2] * 95 / 100, truth[3] * 105 / 100);
-	assert_near(sum_of(recording, .stack = ";mixed;original_nap;").period, truth[4], 5);
+	assert_within_percent(sum_of(recording, .stack = ";mixed;original_nap;").period, truth[4],
+			      5);
 }
 
 static void each_long_wait_has_its_sample(void **state)
@@ -174,7 +178,7 @@ static void each_long_wait_has_its_sample(void **state)
 	sum = sum_of(recording, .stack = ";original_nap;", .states = ASLEEP, .at_least = MS);
 	assert_true(count > 0);
 	assert_in_range(sum.samples, count, 200);
-	assert_near(sum_of(recording, .stack = ";original_nap;").period, time, 5);
+	assert_within_percent(sum_of(recording, .stack = ";original_nap;").period, time, 5);
 }
 
 static void the_threshold_can_be_changed(void **state)
@@ -205,7 +209,8 @@ static void a_full_ring_keeps_the_time(void **state)
 
 	lost = sum_of(recording, .stack = ";[stack lost];");
 	assert_true(lost.period > 0 && recording->lost[SBMON_LOSS_STACKS] > 0);
-	assert_near(lost.period + sum_of(recording, .stack = ";original_nap;").period, truth, 5);
+	assert_within_percent(lost.period + sum_of(recording, .stack = ";original_nap;").period,
+			      truth, 5);
 }
 
 static void samples_without_room_are_labelled(void **state)
@@ -357,8 +362,9 @@ static void a_cpu_target_has_only_the_waits_begun_there(void **state)
 	child_wait(child);
 	recording_stop(recording);
 	assert_int_equal(sum_of(recording, .pid = child->pid, .stack = ";inner;").samples, 0);
-	assert_near(sum_of(recording, .pid = child->pid, .stack = ";main;hop;original_nap;").period,
-		    truth, 5);
+	assert_within_percent(
+		sum_of(recording, .pid = child->pid, .stack = ";main;hop;original_nap;").period,
+		truth, 5);
 }
 
 static void bad_options_are_refused(void **state)

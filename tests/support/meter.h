@@ -57,12 +57,4 @@ uint64_t cpu_clock_of(pid_t pid);
 /* The time that the hypervisor has taken from all CPUs. It counts as running, as in perf. */
 uint64_t stolen_ns(void);
 
-/* An emulated CPU can stand still between the readings of any two clocks. */
-#define STALL_NS (in_guest() ? 30000000ULL : 0)
-
-/* A time is within 2% of an oracle that leaves out @slack: start-up, and what was stolen. */
-#define assert_near(actual, oracle, slack)                                \
-	assert_in_range((actual) + STALL_NS, (uint64_t)(oracle)*98 / 100, \
-			(uint64_t)(oracle)*102 / 100 + (slack) + 2 * STALL_NS)
-
 #endif

@@ -66,9 +66,6 @@ struct sum recording_sum(const struct recording *recording, const struct choice 
 const struct sbmon_times *times_of(const struct recording *recording, int32_t tid);
 const struct sbmon_times *times_named(const struct recording *recording, const char *comm);
 
-/* Within @percent of @truth. */
-#define assert_near(value, truth, percent)                          \
-	assert_in_range(value, (truth) - (truth) * (percent) / 100, \
-			(truth) + (truth) * (percent) / 100)
+#define assert_near assert_within_percent
 
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <sbmon/sbmon.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,6 +68,17 @@ long check_system_call(long result, const char *call, const char *file, int line
 	if (result < 0)
 		fail_test(file, line, "%s: %s", call, strerror(errno));
 	return result;
+}
+
+void check_within(uint64_t value, uint64_t truth, unsigned int percent, uint64_t below,
+		  uint64_t above, const char *file, int line)
+{
+	uint64_t margin = truth * percent / 100;
+
+	if (value + margin + below < truth || value > truth + margin + above)
+		fail_test(file, line,
+			  "%" PRIu64 " is not within %u%% -%" PRIu64 " +%" PRIu64 " of %" PRIu64,
+			  value, percent, below, above, truth);
 }
 
 void check_contains(const char *text, const char *part, const char *file, int line)

@@ -56,6 +56,20 @@ long check_system_call(long result, const char *call, const char *file, int line
 #define assert_contains(text, part) check_contains((text), (part), __FILE__, __LINE__)
 void check_contains(const char *text, const char *part, const char *file, int line);
 
+/* Within @percent of @truth, and further off by at most @below or @above. */
+void check_within(uint64_t value, uint64_t truth, unsigned int percent, uint64_t below,
+		  uint64_t above, const char *file, int line);
+
+#define assert_within_percent(value, truth, percent) \
+	check_within(value, truth, percent, 0, 0, __FILE__, __LINE__)
+
+/* An emulated CPU can stand still between the readings of any two clocks. */
+#define STALL_NS (in_guest() ? 30000000ULL : 0)
+
+/* A time is within 2% of an oracle that leaves out @slack: start-up, and what was stolen. */
+#define assert_time_with_slack(ns, oracle, slack) \
+	check_within(ns, oracle, 2, STALL_NS, (slack) + STALL_NS, __FILE__, __LINE__)
+
 /* Polls, and fails only after so long that a slow machine cannot be the cause. */
 #define wait_until(condition)                                                           \
 	for (uint64_t deadline_ = now_ns() + 60000000000ULL; !(condition); sleep_ms(2)) \

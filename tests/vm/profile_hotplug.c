@@ -22,7 +22,8 @@ static void a_cpu_that_comes_online_is_profiled(void **state)
 	truth = child_number(sleeper);
 	run_ok(ARGV("taskset", "2", workload("waiter"), "spin", "300"));
 	recording_stop(recording);
-	assert_near(sum_of(recording, .stack = ";main;hop;original_nap;").period, truth, 5);
+	assert_within_percent(sum_of(recording, .stack = ";main;hop;original_nap;").period, truth,
+			      5);
 	assert_true(sum_of(recording, .stack = ";main;spin;burn;", .states = IN(RUNNING)).samples >
 		    0);
 }
