@@ -130,13 +130,26 @@ answers() {
 	same "$(grep -o 'sbmon_[a-z_]*' queries | sort -u | comm -23 - <(grep -o '^sbmon_[a-z_]*' scraped | sort -u))" ''
 }
 
+# The processes and threads that the machine has started, by the kernel and by the last scrape.
+started_by_kernel() {
+	awk '$1 == "processes" { print $2 }' /proc/stat
+}
+
+started_by_scrape() {
+	echo $(($(value 'sbmon_forks_total ') + $(value 'sbmon_thread_starts_total ')))
+}
+
 @test "loads, forks, execs and exits are counted" {
 	serve_start
+	theirs=$(started_by_kernel)
+	scrape
+	ours=$(started_by_scrape)
 	actor 'repeat=50 [ load=brief fork [ exec [ /bin/true ] ] thread [ ] join ]'
 	scrape
 	for name in bpf_program_loads bpf_program_unloads forks execs exits thread_starts thread_exits; do
 		between "$(value "sbmon_${name}_total ")" 50 1e9
 	done
+	between $(($(started_by_scrape) - ours)) 100 $(($(started_by_kernel) - theirs))
 }
 
 scrape_lacks() {
@@ -302,11 +315,16 @@ as_nobody_with() {
 
 	as_nobody_with "$(sed -n 's/^AmbientCapabilities=CAP_/+/p' sbmon.service | tr '[:upper:]' '[:lower:]')"
 	filters_start "s$$" 1
+	make_cgroup
+	mkdir "$CGROUP_FOLDER/job"
+	launched=$(now_ns)
 	serve_start
 	run_filter
+	spin_in job 300
 	scrape
 	same "$(value "sbmon_bpf_program_runs_total{id=\"$ID\"")" 1000
-	between "$(cpu_of /)" 1e-6 1e9
+	between "$(cpu_of "$CGROUP/job")" 0.29 0.4
+	between "$(cpu_of /)" "$(cpu_of "$CGROUP/job")" "$(($(now_ns) - launched)) * $(online_cpus) / 1e9"
 }
 
 traced() {

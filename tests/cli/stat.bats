@@ -153,11 +153,19 @@ shape() {
 }
 
 @test "Ctrl-C prints what has been counted" {
-	background sbmon stat -x, -o ours -e cpu-clock -a -- actor tid sleep=60000 >started
+	local launched started interrupted
+
+	launched=$(now_ns)
+	background sbmon stat -x, -o ours -e cpu-clock,duration_time -a -- actor tid sleep=60000 >started
 	wait_until test -s started
+	started=$(now_ns)
+	sleep 1
+	interrupted=$(now_ns)
 	kill -INT $!
 	wait $! || same $? 143
-	between "$(field 1 cpu-clock ours)" 0.01 60000
+	between "$(field 1 duration_time ours)" $((interrupted - started)) $(($(now_ns) - launched))
+	# Each CPU's clock runs all the time, idle or not.
+	near "$(field 1 cpu-clock ours)" $(($(field 1 duration_time ours) * $(online_cpus) / 1000000))
 }
 
 @test "the status is the command's, and the output goes where it is sent" {

@@ -234,7 +234,7 @@ static void each_thread_has_its_own_error(void **state)
 	assert_contains(sbmon_error(), "ours");
 }
 
-static void a_run_ticks_and_ends_after_its_duration(void **state)
+static size_t ticks_of_a_run(void)
 {
 	uint64_t start = now_ns();
 	struct monitor *monitor =
@@ -242,7 +242,20 @@ static void a_run_ticks_and_ends_after_its_duration(void **state)
 
 	assert_ok(sbmon_wait(monitor->mon));
 	assert_true(now_ns() - start >= 325000000);
-	assert_in_range(monitor->count, 1, (now_ns() - start) / 50000000);
+	assert_int_not_equal(monitor->count, 0);
+	for (size_t i = 0; i < monitor->count; i++)
+		assert_in_range(monitor->events[i]->time_ns, start + (i + 1) * 50000000, now_ns());
+	return monitor->count;
+}
+
+/* No tick is ever early. A stall can cost a run a tick or delay its end, but not each run. */
+static void a_run_ticks_and_ends_after_its_duration(void **state)
+{
+	size_t ticks = 0;
+
+	for (int run = 0; run < 20 && ticks != 6; run++)
+		ticks = ticks_of_a_run();
+	assert_int_equal(ticks, 6);
 }
 
 static void a_command_that_cannot_run_fails_the_start(void **state)

@@ -107,6 +107,15 @@ on_terminal() {
 	TERM=xterm SHELL=/bin/sh script -qec "$1" /dev/null </dev/null
 }
 
+now_ns() {
+	date +%s%N
+}
+
+# Unlike nproc, whatever the affinity.
+online_cpus() {
+	getconf _NPROCESSORS_ONLN
+}
+
 # More threads than the accumulator has entries, beside the 128 in each CPU's index.
 storm() {
 	local entries=$(($(nproc --all) * 32768))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* stat, record, top, serve and doctor, on unusual machines and with few privileges. */
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,8 +106,30 @@ static void check_record(const struct condition *condition)
 	assert_sys(unlink("/tmp/profile"));
 }
 
+static bool is_about_300_ms(uint64_t ns)
+{
+	return ns >= 270000000 && ns <= 330000000;
+}
+
+/* By top's clock and by ours. A stall can spoil an interval, but not each one. */
+static void assert_intervals_of_300_ms(struct child *top)
+{
+	uint64_t told = 0, waited = 0;
+
+	for (int i = 0; i < 30; i++) {
+		uint64_t start = now_ns();
+
+		told = number_after(child_line(top), "\"interval_ns\":");
+		waited = now_ns() - start;
+		if (is_about_300_ms(told) && is_about_300_ms(waited))
+			return;
+	}
+	fail_msg("the last interval took %" PRIu64 " ns, and top told %" PRIu64, waited, told);
+}
+
 static void check_top(const struct condition *condition)
 {
+	uint64_t start = now_ns();
 	struct child *top = child_start(
 		shell(condition->launcher, format("top -j -I 300 -f leaf --view cgroups,%s",
 						  condition->no_programs ? "" : "programs")));
@@ -119,7 +142,8 @@ static void check_top(const struct condition *condition)
 	wait_until(number_after(strstr(line = child_line(top), row) ?: line, "\"total_faults\":") >=
 		   PAGES);
 	assert_faults(number_after(strstr(line, row) ?: "", "\"total_faults\":"));
-	assert_in_range(number_after(line, "\"interval_ns\":"), 1, 60000000000);
+	assert_in_range(number_after(line, "\"interval_ns\":"), 1, now_ns() - start);
+	assert_intervals_of_300_ms(top);
 	end_well(top);
 }
 
