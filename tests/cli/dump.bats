@@ -149,15 +149,26 @@ on_small_disk() {
 }
 
 @test "a full disk is a failure, and what was written can be read" {
+	# A dump starts with the machine's BPF programs, which can fill any small disk. So the disk
+	# shrinks only once the first renames are on it.
+	cat >fill <<-'END'
+		actor repeat=2000 [ name=early ] name=early_end
+		until grep -qa early_end small/dump &&
+			mount -o remount,size=$(($(df -k --output=used small | tail -n 1) + 128))k small; do
+			sleep 0.02
+		done
+		exec actor repeat [ name=fill ]
+	END
 	# shellcheck disable=SC2016 # for the inner shell
-	run -1 on_small_disk 'timeout 20 sbmon -q --save small/dump -- actor repeat [ name=fill ]
+	run -1 on_small_disk 'mount -o remount,size=1g small
+		timeout 20 sbmon -q --save small/dump -- sh fill
 		status=$?; cp small/dump .; exit $status'
 	contains "$output" 'No space left on device'
 
 	run -0 sbmon replay dump
 	contains "$output" 'cut short'
 	renames=$(sbmon replay dump --summary -j | jq .records.COMM)
-	((renames > 1000))
+	((renames > 2000))
 	for perf in perf "$PERF_6_12"; do
 		same "$("$perf" script --show-task-events -i dump | grep -c PERF_RECORD_COMM)" "$renames"
 	done
