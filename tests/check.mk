@@ -17,6 +17,11 @@ CHECKED_IN_v2 := $(call selected,$(LIVE_TESTS) $(GUEST_ONLY_TESTS))
 CHECKED_IN_v1 := $(call selected,$(CGROUP_LAYOUT_TESTS:%=$(O)/tests/%))
 CHECKED_IN_hybrid := $(CHECKED_IN_v1)
 
+# "make check-quick" runs all that needs no guest and no sanitizer, but for these slow ones.
+NOT_QUICK := cli/package.bats live/count_cgroups live/profile_times live/symbols
+CHECKED_QUICK := $(filter-out $(addprefix %/,$(NOT_QUICK)), \
+	$(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI))
+
 SANITIZERS_asan := address,undefined
 SANITIZERS_tsan := thread
 
@@ -35,7 +40,7 @@ boots = $(if $(3),$(call boot,$(1),$(2),$(wordlist 1,6,$(3))) \
 suite_guests = $(foreach series,$(GUEST_SERIES),$(foreach layout,v2 v1 hybrid, \
 	$(call suite_guest,$(series),$(layout))))
 
-.PHONY: check check-unit check-live check-cli check-guests check-asan check-tsan \
+.PHONY: check check-quick check-unit check-live check-cli check-guests check-asan check-tsan \
 	programs-checked programs-asan programs-tsan guest-kernels
 
 # Only after "test-deps" can make see what the packages brought.
@@ -43,6 +48,11 @@ check: test-deps
 	@$(MAKE) $(JOBS) all programs-checked programs-asan programs-tsan guest-kernels perf
 	@{ tests/tap $(CHECKED_UNIT) $(CHECKED_LIVE) $(CHECKED_CLI); \
 		$(call suite_sanitized,asan) $(call suite_sanitized,tsan) $(suite_guests) } | tests/tally
+
+check-quick: test-deps
+	@$(MAKE) $(JOBS) all $(WORKLOADS) $(filter-out %.bats,$(CHECKED_QUICK)) perf
+	@{ tests/tap $(CHECKED_QUICK); \
+		echo '$(HASH) Left to "make check": guests, sanitizers, $(NOT_QUICK)'; } | tests/tally
 
 programs-checked: $(CHECKED_UNIT) $(CHECKED_IN_v2) $(WORKLOADS)
 programs-asan programs-tsan: programs-%: $(KERNEL_READY)
