@@ -10,7 +10,8 @@ static const char *const meanings[LOSS_CAUSES] = {
 	[SBMON_LOSS_MEMORY] = "records were dropped for want of memory, so figures may be too low",
 	[SBMON_LOSS_TASKS] = "times a task could not be tracked, so figures may be too low",
 	[SBMON_LOSS_CGROUPS] = "times a cgroup could not be tracked, so its figures may be off",
-	[SBMON_LOSS_STACKS] = "samples have their time but not their whole stack: raise -m",
+	[SBMON_LOSS_STACKS] =
+		"samples have their time but not their whole stack: a ring was full (raise -m), or a binary was slow to read",
 	[SBMON_LOSS_CPUS] = "times a CPU was online and unwatched, so figures may be too low",
 	[LOSS_UNKNOWN] = "losses have a cause that this sbmon does not know: upgrade it",
 };

@@ -65,7 +65,7 @@ int counts_add_split(struct counts *counts, const void *key, size_t size,
 int counts_charge(struct counts *counts, const void *bytes);
 
 /* reading.c */
-int counts_report(struct counts *counts, const struct record_count_reading *reading);
+int counts_report(struct counts *counts, const struct record_count_reading *body);
 
 static inline struct account *counts_find_path(const struct counts *counts, const char *path)
 {

@@ -5,9 +5,9 @@
 
 #include "live.h"
 
-#define for_each_producer(each, live)                         \
-	for (const struct producer *each = (live)->producers; \
-	     each < (live)->producers + (live)->nr_producers; each++)
+#define for_each_producer(each, live)                           \
+	for (const struct producer *(each) = (live)->producers; \
+	     (each) < (live)->producers + (live)->nr_producers; (each)++)
 
 static void release(const struct producer *producer)
 {

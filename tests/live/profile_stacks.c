@@ -43,7 +43,7 @@ static void check_chain(const char *program)
 	assert_contains(sleep->stack, ";main;chain;outer;inner;");
 	assert_contains(sleep->stack, ";do_syscall_64;");
 	assert_contains(sleep->stack, ";hrtimer_nanosleep;");
-	assert_near(sum_of(recording, .stack = ";inner;").period, truth[0], 5);
+	assert_within_percent(sum_of(recording, .stack = ";inner;").period, truth[0], 5);
 }
 
 static void chain_without_frame_pointers(void **state)
@@ -288,7 +288,7 @@ static void a_container_has_its_own_names(void **state)
 	recording_stop(recording);
 
 	assert_contains(sum_of(recording, .stack = "nanosleep").heaviest->stack, ";other_nap;");
-	assert_near(sum_of(recording, .stack = ";main;once;other_nap;").period, truth, 5);
+	assert_within_percent(sum_of(recording, .stack = ";main;once;other_nap;").period, truth, 5);
 	assert_int_equal(sum_of(recording, .stack = "original_nap").samples, 0);
 }
 

@@ -71,7 +71,8 @@ static const struct run {
 	{ do_all, true, OPTIONAL },
 };
 
-#define for_each_run(run) for (const struct run *run = runs; run < runs + ARRAY_SIZE(runs); run++)
+#define for_each_run(run) \
+	for (const struct run *(run) = runs; (run) < runs + ARRAY_SIZE(runs); (run)++)
 
 static struct monitor *configure(const struct run *run, pid_t pid)
 {

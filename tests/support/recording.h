@@ -66,6 +66,4 @@ struct sum recording_sum(const struct recording *recording, const struct choice 
 const struct sbmon_times *times_of(const struct recording *recording, int32_t tid);
 const struct sbmon_times *times_named(const struct recording *recording, const char *comm);
 
-#define assert_near assert_within_percent
-
 #endif

@@ -16,7 +16,7 @@ struct metric {
 	bool percent;
 };
 
-/* One cell of a aggregate. */
+/* One cell of an aggregate. */
 struct place {
 	const struct aggregate *aggregate;
 	const struct aggregate_row *row;

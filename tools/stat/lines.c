@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Puts a aggregate's cells in perf's order, and works out what each line shows. */
+/* Puts an aggregate's cells in perf's order, and works out what each line shows. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

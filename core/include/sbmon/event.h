@@ -150,7 +150,7 @@ enum sbmon_loss {
 	SBMON_LOSS_MEMORY,  /* records dropped for want of memory */
 	SBMON_LOSS_TASKS,   /* tasks that the kernel could not track */
 	SBMON_LOSS_CGROUPS, /* cgroups that did not fit a map */
-	SBMON_LOSS_STACKS,  /* samples whose time is kept, but not their stack */
+	SBMON_LOSS_STACKS,  /* samples whose time is kept, but not their whole stack */
 	SBMON_LOSS_CPUS,    /* CPUs that were online and unwatched for a while */
 };
 

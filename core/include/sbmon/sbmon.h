@@ -88,7 +88,7 @@ struct sbmon_target {
 	const char *cpus;    /* such as "0,2-5" */
 	/*
 	 * Run by sbmon_start(); the run ends with it. It is the target, from its
-	 * exec on, if nothing else is.
+	 * exec on, unless other tasks, @cpus or SBMON_TARGET_ALL are named.
 	 */
 	char *const *command;
 	uint64_t flags; /* enum sbmon_target_flag */
