@@ -47,8 +47,10 @@ sbmon record -g -F 499 -G system.slice
 
 *--off-cpu-thresh* _MS_
 	Give every wait of at least this length its own sample. Shorter waits are
-	sampled at random, in proportion to their length. The default is 1, and 0
-	keeps every wait. You can add a unit: ns, us, ms or s. This implies
+	sampled at random, in proportion to their length. The default is 1, and
+	rises up to a second if there are too many waits. A threshold that you set
+	rises only while the ring for stacks is half full. Otherwise 0 keeps every
+	wait. You can add a unit: ns, us, ms or s. This implies
 	*--off-cpu*.
 
 *--wakers*

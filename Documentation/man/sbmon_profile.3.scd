@@ -112,7 +112,9 @@ struct sbmon_profile_opts {
 *threshold_ns*
 	With *SBMON_PROFILE_OFF_CPU*, every wait of at least this length gets its
 	own sample. Shorter waits are sampled at random, in proportion to their
-	length. The default is 1 ms. Use 1 to keep every wait.
+	length. The default is 1 ms, and rises up to a second if there are too many
+	waits. A threshold that you set rises only while the ring for stacks is half
+	full. Otherwise 1 keeps every wait.
 
 # SAMPLES OF WAITS
 

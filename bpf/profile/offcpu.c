@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sets up the programs that follow threads, and shows them the threads that they cannot see come.
  */
+#include <sys/param.h>
+#include <unistd.h>
+
 #include "profiler.h"
 
 #define PREFIX "sbmon_offcpu_"
 #define WAKER_PREFIX "sbmon_waker_"
+#define DEFAULT_THRESHOLD_NS NSEC_PER_MSEC
+/* As many as on-CPU sampling takes. One thread unwinds them, so further CPUs add nothing. */
+#define SAMPLES_PER_CPU 1000
+#define BUDGET_MAX_CPUS 32
 
 static int on_opened(const void *item, void *context)
 {
@@ -54,6 +61,11 @@ static int follow_adoptions(struct profiler *profiler)
 	return dispatch_add(&state->dispatch, &consumer);
 }
 
+static long samples_per_second(void)
+{
+	return SAMPLES_PER_CPU * MIN(sysconf(_SC_NPROCESSORS_ONLN), BUDGET_MAX_CPUS);
+}
+
 int offcpu_plan(struct profiler *profiler)
 {
 	struct sbmon_bpf *skeleton;
@@ -71,7 +83,9 @@ int offcpu_plan(struct profiler *profiler)
 						      "sched_exit_tp") != 0;
 	unmute_libbpf();
 	skeleton->rodata->offcpu_use_irq_work = use_irq_work;
-	skeleton->rodata->offcpu_threshold = profiler->threshold_ns;
+	skeleton->rodata->offcpu_threshold = profiler->threshold_ns ?: DEFAULT_THRESHOLD_NS;
+	skeleton->rodata->offcpu_fixed_threshold = profiler->threshold_ns;
+	skeleton->rodata->offcpu_sample_cost = NSEC_PER_SEC / samples_per_second();
 	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_irq_work, use_irq_work);
 	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_resume, !use_irq_work);
 	bpf_program__set_autoload(skeleton->progs.sbmon_offcpu_move,

@@ -15,7 +15,6 @@
 #define KNOWN_FLAGS (SBMON_PROFILE_OFF_CPU | SBMON_PROFILE_STACKS | SBMON_PROFILE_WAKERS)
 /* Not a round number, which would beat in step with the program's timers. */
 #define DEFAULT_FREQUENCY 999
-#define DEFAULT_THRESHOLD_NS NSEC_PER_MSEC
 
 static int check_opts(const struct sbmon_profile_opts *opts)
 {
@@ -149,7 +148,7 @@ int sbmon_profile(struct sbmon *mon, const struct sbmon_profile_opts *opts)
 	if (profiler_is_added(mon))
 		return fail(-EALREADY, "the handle profiles already: name all events in one call");
 	profiler.flags = ours.flags;
-	profiler.threshold_ns = ours.threshold_ns ?: DEFAULT_THRESHOLD_NS;
+	profiler.threshold_ns = ours.threshold_ns;
 
 	error = events_parse(&events, ours.events ?: can_sample_cycles() ? "cycles" : "cpu-clock");
 	error = error ?: add_events(&profiler, &events, &ours) ?: add_offcpu_event(&profiler);

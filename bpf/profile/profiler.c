@@ -16,6 +16,7 @@
 #define RING_MIN_BYTES (4UL << 20)
 #define RING_MAX_BYTES (64UL << 20)
 #define RING_LIMIT_BYTES (1UL << 30)
+#define BACKLOG_BYTES (16UL << 20)
 #define READER_NICE (-20)
 
 static void size_ring(struct profiler *profiler, size_t cpus)
@@ -156,6 +157,7 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 		return profiler->offcpu.evsel ? offcpu_begin(profiler) : 0;
 	case POLL_DRAIN:
 		stack_ring_drain(&profiler->ring);
+		skeleton->bss->offcpu_backlog = order_size(&live_queue(mon)->order) > BACKLOG_BYTES;
 		return 0;
 	case POLL_CPUS:
 		return connect_cpus(mon, profiler);

@@ -40,8 +40,8 @@ struct offcpu {
 
 struct profiler {
 	struct sbmon *mon;
-	uint32_t flags; /* enum sbmon_profile_flag */
-	uint64_t threshold_ns;
+	uint32_t flags;		    /* enum sbmon_profile_flag */
+	uint64_t threshold_ns;	    /* 0 for the default, which rises under load */
 	struct sbmon_bpf *skeleton; /* NULL if the run takes no stacks */
 
 	/* The events that sample on the CPU lie side by side among the handle's. */

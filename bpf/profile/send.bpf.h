@@ -3,6 +3,7 @@
 #ifndef BPF_PROFILE_SEND_BPF_H
 #define BPF_PROFILE_SEND_BPF_H
 
+#include "stride.bpf.h"
 #include "task.bpf.h"
 #include "thread.bpf.h"
 
@@ -16,27 +17,68 @@ static __always_inline void copy_kernel_stack(struct slot *slot, struct task_str
 	slot->switches = switches(task);
 }
 
-/* Moves the thread's pending periods into the message. */
+/* Time that is left without a stack will be sent at the thread's end. */
+static __noinline void give_up_stack(struct thread *thread)
+{
+	bool lost = false;
+
+	for_each_wait_state(state)
+		lost |= account_refuse(ACCOUNT(thread, state), thread->since);
+	thread->has_pending = false;
+	if (lost)
+		count_loss(SBMON_LOSS_STACKS);
+}
+
 static __always_inline void describe_wait(struct stack_message *message, struct thread *thread)
 {
 	set_head(&message->head, MESSAGE_WAIT, thread->pid, thread->tid, thread->since);
-	for (int state = 0; state < THREAD_STATES; state++) {
-		message->periods[state] = thread->accounts[state].pending;
-		thread->accounts[state].pending = 0;
+	message->periods[SBMON_RUNNING] = 0;
+	for_each_wait_state(state) {
+		const struct account *account = ACCOUNT(thread, state);
+
+		message->periods[state] = account->pending;
+		message->closed[state] = account_closing(account);
+		message->flags |= account->due ? STACK_CANDIDATE(state) : 0;
 	}
 	message->waker = thread->waker;
 	message->flags |= thread->has_waker ? STACK_HAS_WAKER : 0;
+}
+
+/* The slot has the stack of the thread's last wait. */
+static __noinline void send_wait(struct slot *slot, struct thread *thread)
+{
+	describe_wait(&slot->message, thread);
+	if (!send_stack(slot)) {
+		give_up_stack(thread);
+		return;
+	}
+	for_each_wait_state(state) {
+		struct account *account = ACCOUNT(thread, state);
+
+		if (account->pending && !offcpu_fixed_threshold)
+			budget_spend(1, thread->since);
+		account->emitted += account->pending;
+		account->pending = 0;
+		if (account->due)
+			account_hold(account, thread->since);
+	}
 	thread->has_pending = thread->has_waker = false;
 }
 
-static __always_inline void send_wait(struct slot *slot, struct thread *thread)
+/* Turns the held candidates into samples, dated at the thread's last change of state. */
+static __noinline void close_strides(struct thread *thread)
 {
-	if (!send_stack(slot)) {
-		count_loss(SBMON_LOSS_STACKS);
+	struct close_message message = {};
+	__u64 all = 0;
+
+	for_each_wait_state(state)
+		all += message.closed[state] = account_covered(ACCOUNT(thread, state));
+	set_head(&message.head, MESSAGE_CLOSE, thread->pid, thread->tid, thread->since);
+	if (!all || !send(&message, sizeof(message)))
 		return;
-	}
-	for (int state = 0; state < THREAD_STATES; state++)
-		thread->accounts[state].emitted += slot->message.periods[state];
+	for_each_wait_state(state)
+		if (message.closed[state])
+			account_release(ACCOUNT(thread, state), thread->since);
 }
 
 static __noinline void send_times(struct task_struct *task, const struct thread *thread,
@@ -44,17 +86,15 @@ static __noinline void send_times(struct task_struct *task, const struct thread 
 {
 	struct times_message message = { .times = { thread->start, thread->since,
 						    .exited = exited } };
-	__u64 all = 0;
+	__u64 all = message.times.spent[SBMON_RUNNING] = thread->running;
 
-	for (int state = 0; state < THREAD_STATES; state++) {
-		const struct account *account = &thread->accounts[state];
+	for_each_wait_state(state) {
+		const struct account *account = ACCOUNT(thread, state);
 
 		all += account->total;
 		message.times.spent[state] = account->total;
-		message.unsampled[state] = account->unsampled;
-		if (state != SBMON_RUNNING)
-			message.lost[state] =
-				account->total - account->emitted - account->unsampled;
+		message.unsampled[state] = account->pooled;
+		message.lost[state] = account->total - account->emitted - account->pooled;
 	}
 	set_head(&message.head, MESSAGE_TIMES, thread->pid, thread->tid, thread->since);
 	bpf_core_read(message.times.comm, sizeof(message.times.comm), &fields(task)->comm);

@@ -31,6 +31,19 @@ static __always_inline void enter(struct thread *thread, struct task_struct *tas
 	thread->left = 0;
 }
 
+/* A candidate that would only follow another leaves the second half of the room alone. */
+static __always_inline bool has_room(const struct thread *thread)
+{
+	bool needed = false;
+
+	for_each_wait_state(state) {
+		const struct account *account = ACCOUNT(thread, state);
+
+		needed |= account->pending || (account->due && !has_stand_in(account));
+	}
+	return needed ? ring_used() < profile_room : !ring_is_tight();
+}
+
 static __noinline void await_resume(void *ctx, struct task_struct *task, struct thread *thread)
 {
 	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
@@ -38,7 +51,8 @@ static __noinline void await_resume(void *ctx, struct task_struct *task, struct 
 
 	if (!slot)
 		return;
-	if (!profile_end && ring_used() >= profile_room) {
+	if (!profile_end && !has_room(thread)) {
+		budget_spend(REFUSAL_COST, thread->since);
 		give_up_stack(thread);
 		return;
 	}
@@ -60,13 +74,15 @@ static __noinline void finish_wait(struct slot *slot, struct task_struct *task,
 	if (end)
 		charge_state(thread, thread->state, end);
 	if (thread->has_pending && ring_used() < profile_room + RING_RESERVE / 2) {
-		describe_wait(&slot->message, thread);
 		copy_user_stack(slot, task, true);
 		send_wait(slot, thread);
 	}
-	give_up_stack(thread);
-	if (end)
+	if (thread->has_pending)
+		give_up_stack(thread);
+	if (end) {
+		close_strides(thread);
 		send_times(task, thread, false);
+	}
 }
 
 static __always_inline void resume(struct task_struct *task, struct thread *thread)
@@ -137,7 +153,8 @@ static __always_inline void charge_slice(struct thread *thread, struct task_stru
 	charge_state(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
 	thread->ran = ran;
 	/* It has run on, so the stack is no longer that of the wait. */
-	give_up_stack(thread);
+	if (thread->has_pending)
+		give_up_stack(thread);
 }
 
 SEC("tp_btf/sched_switch")
@@ -189,7 +206,7 @@ int BPF_PROG(sbmon_offcpu_wakeup, struct task_struct *task)
 	now = bpf_ktime_get_ns();
 	if (profile_end)
 		return 0;
-	charge_sleep(thread, now);
+	end_sleep(thread, now);
 	thread->state = SBMON_RUNNABLE;
 	return 0;
 }

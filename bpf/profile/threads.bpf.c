@@ -23,9 +23,9 @@ static __always_inline void begin_thread(struct thread *thread, struct task_stru
 	thread->pid = task_pid(task);
 	thread->tid = task_tid(task);
 	thread->start = thread->since = now;
-	for (int state = 0; state < THREAD_STATES; state++)
-		thread->accounts[state] =
-			(struct account){ .next = bpf_get_prandom_u32() % STRIDE_MIN };
+	thread->running = 0;
+	for_each_wait_state(state)
+		account_begin(ACCOUNT(thread, state));
 }
 
 static __always_inline struct thread *add_thread(struct task_struct *task)
@@ -84,6 +84,18 @@ int BPF_PROG(sbmon_offcpu_fork, struct task_struct *child)
 	return 0;
 }
 
+/* Samples are due under the name, and before an exec with the mappings, that they were taken with.
+ */
+SEC("tp_btf/task_rename")
+int BPF_PROG(sbmon_offcpu_rename, struct task_struct *task)
+{
+	struct thread *thread = find_thread(task);
+
+	if (thread && !profile_end && task->pid == (__s32)bpf_get_current_pid_tgid())
+		close_strides(thread);
+	return 0;
+}
+
 /* A command joins the target here, and a second thread goes on under the first one's id. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(sbmon_offcpu_exec, struct task_struct *task)
@@ -116,6 +128,8 @@ int BPF_PROG(sbmon_offcpu_exit, struct task_struct *task)
 
 	if (!thread || !claim(thread))
 		return 0;
+	/* First, so that they are dated before the kernel's record of the exit. */
+	close_strides(thread);
 	charge_state(thread, thread->state, end ?: bpf_ktime_get_ns());
 	send_times(task, thread, !end);
 	return 0;
@@ -157,10 +171,9 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 	if (!claim(thread))
 		return 0;
 	charge_state(thread, thread->state, profile_end);
-	if (thread->has_pending) {
-		describe_wait(&slot->message, thread);
+	if (thread->has_pending)
 		send_wait(slot, thread);
-	}
+	close_strides(thread);
 	send_times(task, thread, false);
 	return 0;
 }

@@ -5,6 +5,7 @@
 
 #include "live.h"
 #include "proc.h"
+#include "profile/unwind_stage.h"
 
 static struct live *live_of_source(struct source *source)
 {
@@ -166,7 +167,7 @@ static void free_memory(void *context)
 	order_free(&live->queue.order);
 	hierarchy_close(&live->hierarchy);
 	close_fd(&live->proc_fd);
-	free(live->unwind_stage);
+	unwind_stage_free(live->unwind_stage);
 	free(live->target);
 	free(live);
 }

@@ -21,10 +21,14 @@
 #define SLOT_WAIT(cpu) (1 + 2 * (cpu))
 #define SLOT_SAMPLE(cpu) (2 + 2 * (cpu))
 
+#define for_each_wait_state(state) \
+	for (int(state) = SBMON_RUNNABLE; (state) < THREAD_STATES; (state)++)
+
 enum message_kind {
 	MESSAGE_SAMPLE,
 	MESSAGE_BARE_SAMPLE,
 	MESSAGE_WAIT,
+	MESSAGE_CLOSE,
 	MESSAGE_TIMES,
 };
 
@@ -44,16 +48,24 @@ struct bare_message {
 #define STACK_HAS_USER 1
 #define STACK_USER_LOST 2
 #define STACK_HAS_WAKER 4
+/* The stack is to be held, as the candidate for the thread's short waits in this state. */
+#define STACK_CANDIDATE(state) (8U << (state))
 
 /* The kernel's frames follow, and then the user stack from its pointer up. */
 struct stack_message {
 	struct message head;
 	__u64 periods[THREAD_STATES]; /* a wait may be blocked first, and then runnable */
+	__u64 closed[THREAD_STATES];  /* the periods of the candidates that were held until now */
 	__u32 flags;
 	__u32 event; /* the index of a sample's */
 	__u32 kernel_size, user_size;
 	struct record_waker waker;
 	__u64 registers[ARCH_SAVED_WORDS];
+};
+
+struct close_message {
+	struct message head;
+	__u64 closed[THREAD_STATES];
 };
 
 struct times_message {

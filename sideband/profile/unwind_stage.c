@@ -4,20 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "candidates.h"
 #include "encode.h"
 #include "live/live.h"
 #include "profile/profile.h"
 #include "symbols/producer.h"
 #include "unwind/unwind.h"
 #include "unwind_stage.h"
-
-/* Three contexts and a mark, beside the frames. */
-#define CHAIN_MAX (KERNEL_STACK_MAX / 8 + UNWIND_MAX_FRAMES + 4)
-
-struct chain {
-	size_t size;
-	uint64_t entries[CHAIN_MAX];
-};
 
 struct unwind_stage {
 	struct live *live;
@@ -26,6 +19,7 @@ struct unwind_stage {
 	uint64_t held_since; /* 0 unless the message in hand has been held */
 	struct unwind_result unwound;
 	struct chain chain;
+	struct candidate *candidates;
 };
 
 /* Room for any record but a sample that the stage makes. */
@@ -96,12 +90,27 @@ static void add_mark(struct chain *chain, uint64_t mark)
 	add_frames(chain, PERF_CONTEXT_KERNEL, &mark, 1);
 }
 
+static void set_mark(struct chain *chain, uint64_t mark)
+{
+	chain->size = 0;
+	add_mark(chain, mark);
+}
+
+static const struct record_waker *waker_of(const struct stack_message *message,
+					   enum sbmon_state state)
+{
+	return message->flags & STACK_HAS_WAKER && state != SBMON_RUNNABLE ? &message->waker : NULL;
+}
+
 /* With the stage's chain. @waker may be NULL. */
 static int pass_sample(struct unwind_stage *stage, const struct evsel *evsel,
 		       const struct message *head, enum sbmon_state state, uint64_t period,
-		       const struct record_header *waker)
+		       const struct record_waker *waker)
 {
+	struct sample_id sample_id = sample_id_of(head);
 	const struct chain *chain = &stage->chain;
+	const struct record_header *woken = NULL;
+	union small_record room;
 	struct {
 		struct perf_event_header header;
 		uint64_t words[8 + CHAIN_MAX];
@@ -125,33 +134,65 @@ static int pass_sample(struct unwind_stage *stage, const struct evsel *evsel,
 								 PERF_RECORD_MISC_KERNEL,
 		.size = (char *)word - (char *)&record,
 	};
-	return live_apply(stage->live, &record.header, waker);
+	if (waker)
+		woken = encode_sbmon_record(&room, &sample_id, RECORD_WAKER, waker, sizeof(*waker));
+	return live_apply(stage->live, &record.header, woken);
 }
 
-/* A sample for each state that has time. Blocked comes before runnable, and takes the waker. */
+/* A sample for each state that has time. Blocked comes before runnable. */
 static int pass_waits(struct unwind_stage *stage, const struct message *head,
-		      const __u64 periods[THREAD_STATES], const struct record_header *waker)
+		      const __u64 periods[THREAD_STATES], const struct stack_message *woken)
 {
 	int error = 0;
 
-	for (int state = SBMON_UNINTERRUPTIBLE; !error && state != SBMON_RUNNING; state--) {
-		if (!periods[state])
+	for (int state = SBMON_UNINTERRUPTIBLE; !error && state != SBMON_RUNNING; state--)
+		if (periods[state])
+			error = pass_sample(stage, stage->offcpu, head, state, periods[state],
+					    woken ? waker_of(woken, state) : NULL);
+	return error;
+}
+
+/* A sample for each held candidate whose stride is closed. */
+static int pass_closed(struct unwind_stage *stage, const struct message *head,
+		       const __u64 closed[THREAD_STATES])
+{
+	const struct space *space = symbols_space(stage->files->symbols, head->pid);
+	int error = 0;
+
+	for_each_wait_state(state) {
+		const struct record_waker *waker = NULL;
+
+		if (error || !closed[state])
 			continue;
-		error = pass_sample(stage, stage->offcpu, head, state, periods[state], waker);
-		waker = NULL;
+		if (!candidates_get(stage->candidates, head->tid, state, space, &stage->chain,
+				    &waker))
+			set_mark(&stage->chain, SBMON_FRAME_SHORT);
+		error = pass_sample(stage, stage->offcpu, head, state, closed[state], waker);
 	}
 	return error;
 }
 
+static int hold_candidates(struct unwind_stage *stage, const struct stack_message *message)
+{
+	const struct space *space = symbols_space(stage->files->symbols, message->head.pid);
+
+	for_each_wait_state(state)
+		if (message->flags & STACK_CANDIDATE(state) &&
+		    candidates_put(&stage->candidates, message->head.tid, state, space,
+				   &stage->chain, waker_of(message, state)))
+			return fail_no_memory();
+	return 0;
+}
+
 static int pass_stack(struct unwind_stage *stage, const struct stack_message *message)
 {
-	struct sample_id sample_id = sample_id_of(&message->head);
-	const struct record_header *waker = NULL;
 	struct chain *chain = &stage->chain;
-	union small_record room;
+	int error = 0;
 
 	if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
 		return ORDER_HOLD;
+	if (message->head.kind == MESSAGE_WAIT)
+		error = pass_closed(stage, &message->head, message->closed);
 	chain->size = 0;
 	add_kernel_frames(chain, message);
 	if (message->flags & STACK_HAS_USER) {
@@ -166,10 +207,8 @@ static int pass_stack(struct unwind_stage *stage, const struct stack_message *me
 		return pass_sample(stage, stage->live->state->evsels.all[message->event],
 				   &message->head, SBMON_RUNNING, message->periods[SBMON_RUNNING],
 				   NULL);
-	if (message->flags & STACK_HAS_WAKER)
-		waker = encode_sbmon_record(&room, &sample_id, RECORD_WAKER, &message->waker,
-					    sizeof(message->waker));
-	return pass_waits(stage, &message->head, message->periods, waker);
+	error = error ?: hold_candidates(stage, message);
+	return error ?: pass_waits(stage, &message->head, message->periods, message);
 }
 
 static int pass_bare(struct unwind_stage *stage, const struct bare_message *bare)
@@ -202,8 +241,7 @@ static int restore_name(struct unwind_stage *stage, const struct times_message *
 static int pass_stackless(struct unwind_stage *stage, const struct message *head,
 			  const __u64 periods[THREAD_STATES], uint64_t mark)
 {
-	stage->chain.size = 0;
-	add_mark(&stage->chain, mark);
+	set_mark(&stage->chain, mark);
 	return pass_waits(stage, head, periods, NULL);
 }
 
@@ -214,6 +252,7 @@ static int pass_times(struct unwind_stage *stage, const struct times_message *me
 	int error = restore_name(stage, message);
 	union small_record room;
 
+	candidates_forget(&stage->candidates, head->tid);
 	error = error ?: pass_stackless(stage, head, message->lost, SBMON_FRAME_LOST);
 	error = error ?: pass_stackless(stage, head, message->unsampled, SBMON_FRAME_SHORT);
 	encode_sbmon_record(&room, &sample_id, RECORD_TIMES, &message->times,
@@ -230,6 +269,8 @@ int unwind_stage_deliver(struct unwind_stage *stage, struct message *message)
 	switch (message->kind) {
 	case MESSAGE_TIMES:
 		return pass_times(stage, (const void *)message);
+	case MESSAGE_CLOSE:
+		return pass_closed(stage, message, ((const struct close_message *)message)->closed);
 	case MESSAGE_BARE_SAMPLE:
 		return pass_bare(stage, (const void *)message);
 	default:
@@ -247,4 +288,11 @@ int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu)
 	stage->files = symbols_mapped_files(mon);
 	stage->offcpu = offcpu;
 	return 0;
+}
+
+void unwind_stage_free(struct unwind_stage *stage)
+{
+	if (stage)
+		candidates_free(&stage->candidates);
+	free(stage);
 }

@@ -17,4 +17,6 @@ int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu);
 /* Returns ORDER_HOLD while a worker reads the CFI that the message needs. */
 int unwind_stage_deliver(struct unwind_stage *stage, struct message *message);
 
+void unwind_stage_free(struct unwind_stage *stage);
+
 #endif

@@ -192,12 +192,11 @@ static void the_threshold_can_be_changed(void **state)
 			1000);
 }
 
-static void a_full_ring_keeps_the_time(void **state)
+static void short_waits_keep_their_stack_when_the_ring_is_full(void **state)
 {
 	struct child *child = child_start(WAITER("naps", "200"));
 	struct recording *recording =
 		recording_start(OPTS(.ring_pages = 1), BY_PID(child), WAITS_ONLY);
-	struct sum lost;
 	uint64_t truth;
 
 	monitor_pause(recording->monitor);
@@ -207,10 +206,33 @@ static void a_full_ring_keeps_the_time(void **state)
 	monitor_resume(recording->monitor);
 	recording_stop(recording);
 
-	lost = sum_of(recording, .stack = ";[stack lost];");
-	assert_true(lost.period > 0 && recording->lost[SBMON_LOSS_STACKS] > 0);
-	assert_within_percent(lost.period + sum_of(recording, .stack = ";original_nap;").period,
-			      truth, 5);
+	assert_within_percent(sum_of(recording, .stack = ";original_nap;").period, truth, 5);
+}
+
+/* The spinner's samples fill it. */
+static void a_long_wait_keeps_its_time_when_the_ring_is_full(void **state)
+{
+	struct child *child = start_sleeper(WAITER("hung")),
+		     *spinner = child_start(WAITER("spin", "60000"));
+	struct recording *recording = recording_start(
+		OPTS(.ring_pages = 1), TARGET(.pids = format("%d,%d", child->pid, spinner->pid)),
+		PROFILE(.events = "cpu-clock", .flags = SBMON_PROFILE_OFF_CPU));
+	const struct sbmon_times *times;
+	uint64_t woken;
+
+	monitor_pause(recording->monitor);
+	sleep_ms(1100);
+	child_go(child);
+	woken = child_number(child);
+	monitor_resume(recording->monitor);
+	recording_stop(recording);
+
+	times = times_named(recording, "stuck_later");
+	assert_true(recording->lost[SBMON_LOSS_STACKS] > 0);
+	assert_within_percent(
+		sum_of(recording, .tid = times->tid, .stack = ";[stack lost];", .states = ASLEEP)
+			.period,
+		woken - times->start_ns, 5);
 }
 
 static void samples_without_room_are_labelled(void **state)
@@ -393,7 +415,8 @@ int main(int argc, char **argv)
 		TEST(short_waits_are_sampled_without_bias),
 		TEST(each_long_wait_has_its_sample),
 		TEST(the_threshold_can_be_changed),
-		TEST(a_full_ring_keeps_the_time),
+		TEST(short_waits_keep_their_stack_when_the_ring_is_full),
+		TEST(a_long_wait_keeps_its_time_when_the_ring_is_full),
 		TEST(samples_without_room_are_labelled),
 		TEST(thousands_of_sleepers_all_have_stacks),
 		TEST(wakers_are_named),

@@ -18,3 +18,6 @@ $(eval $(call workload_variant,waiter-no-tables,$(WAITER),$(WAITER_FLAGS) $(NO_T
 $(eval $(call workload_variant,waiter-other,$(WAITER),$(WAITER_FLAGS) -DNAP=other_nap))
 $(eval $(call workload_variant,waiter-plugin.so,$(WAITER),$(WAITER_FLAGS) -fPIC -shared \
 	-DNAP=plugin_nap))
+
+$(O)/tests/workloads/swarm: private override CC := gcc
+WORKLOAD_FLAGS_swarm := $(WAITER_FLAGS)

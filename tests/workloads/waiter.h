@@ -38,7 +38,7 @@ static inline __attribute__((always_inline)) uint64_t nap(uint64_t ns)
 	return now() - began - ran;
 }
 
-static FRAME long sleeps(void)
+static FRAME __attribute__((unused)) long sleeps(void)
 {
 	struct rusage usage;
 
@@ -57,7 +57,7 @@ static void say(uint64_t value)
 	fflush(stdout);
 }
 
-static void await_byte(int fd)
+static __attribute__((unused)) void await_byte(int fd)
 {
 	char byte;
 
@@ -77,7 +77,7 @@ static pthread_t spawn(void *(*function)(void *), void *value)
 	return thread;
 }
 
-static void pin(int cpu)
+static __attribute__((unused)) void pin(int cpu)
 {
 	cpu_set_t set;
 

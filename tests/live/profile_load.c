@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* With more waits than can each have a stack, does the time still go to the right places? */
+#include <unistd.h>
+
+#include "support/process.h"
+#include "support/recording.h"
+#include "support/test.h"
+
+#define OFF_CPU (IN(RUNNABLE) | IN(INTERRUPTIBLE) | IN(UNINTERRUPTIBLE))
+
+static struct recording *record_swarm(const char *scenario, int threads, uint64_t **truth)
+{
+	return record_command(WAITS_ONLY, ARGV(workload("swarm"), scenario, format("%d", threads)),
+			      truth);
+}
+
+static void assert_few_lack_a_stack(const struct recording *recording)
+{
+	uint64_t lacking = sum_of(recording, .stack = "[stack lost]").period +
+			   sum_of(recording, .stack = "[short waits]").period;
+
+	assert_in_range(lacking, 0, sum_of(recording, .states = OFF_CPU).period * 3 / 100);
+}
+
+/* For a place with less than a third of the time, chance alone could make 5%. */
+static void assert_share(const struct recording *recording, const char *stack, uint64_t truth)
+{
+	uint64_t all = sum_of(recording, .states = OFF_CPU).period;
+	uint64_t slack = (truth > all / 3 ? truth : all / 3) / 20;
+
+	assert_in_range(sum_of(recording, .stack = stack).period, truth > slack ? truth - slack : 0,
+			truth + slack);
+}
+
+static void each_place_of_many_sleepers_has_its_share(void **state)
+{
+	uint64_t *truth, began = now_ns();
+	struct recording *recording = record_swarm("sleepers", in_guest() ? 200 : 1000, &truth);
+	uint64_t seconds = (now_ns() - began) / (1000 * MS) + 1;
+
+	assert_few_lack_a_stack(recording);
+	assert_share(recording, ";brief;", truth[0]);
+	assert_share(recording, ";longer;", truth[1]);
+	assert_share(recording, ";at_last;", truth[2]);
+	assert_int_equal(sum_of(recording, .stack = ";longest;", .at_least = 1100 * MS).samples, 1);
+	/* Beside the budget: a burst, the debt, and four samples at each thread's end. */
+	assert_in_range(recording->nr_samples, 1000,
+			(seconds + 3) * 1000 * sysconf(_SC_NPROCESSORS_ONLN) +
+				4 * recording->nr_threads);
+}
+
+static void threads_that_wake_together_keep_their_stacks(void **state)
+{
+	uint64_t *truth;
+	struct recording *recording = record_swarm("herd", in_guest() ? 200 : 1000, &truth);
+
+	assert_few_lack_a_stack(recording);
+	assert_share(recording, ";member;together;", truth[3]);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(each_place_of_many_sleepers_has_its_share),
+		TEST(threads_that_wake_together_keep_their_stacks),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
