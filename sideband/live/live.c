@@ -60,12 +60,14 @@ static void on_duration(evutil_socket_t fd, short what, void *context)
 }
 
 /* Only if something waits, or each write of a dump would bring on a drain and the next write. */
-static void on_jobs(void *context)
+static bool on_jobs(void *context)
 {
 	struct live *live = context;
 
-	if (live->held || live->requests)
-		queue_wake(&live->queue);
+	if (!live->held && !live->requests)
+		return false;
+	queue_wake(&live->queue);
+	return true;
 }
 
 static int make_timers(struct live *live)

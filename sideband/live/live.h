@@ -55,10 +55,12 @@ struct batch {
 	bool out_of_time; /* unwinding has kept the rings waiting for long enough */
 };
 
+struct scan_job;
+
 struct scanner {
-	struct job job;
-	struct scan scan;
-	struct error error; /* of the job */
+	struct scan_job *current;   /* the latest, until its records are applied */
+	struct scan_job *abandoned; /* those that have stalled, and not come back */
+	uint64_t time;		    /* of the latest scan */
 	enum {
 		SCAN_IDLE,
 		SCAN_QUEUED,  /* its entry is in the queue */
@@ -66,8 +68,7 @@ struct scanner {
 	} stage;
 	bool due;
 	uint64_t began, earliest; /* the next time for one, so that scans take a tenth at most */
-	size_t cgroups_found;	  /* the job's count */
-	size_t cgroups;		  /* that of the last one that ended */
+	size_t cgroups;		  /* how many the last one found */
 };
 
 enum timer {

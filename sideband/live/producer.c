@@ -186,5 +186,5 @@ void live_rescan(struct sbmon *mon)
 
 uint64_t live_scan_time(const struct sbmon *mon)
 {
-	return live_of(mon)->scanner.scan.sample_id.time;
+	return live_of(mon)->scanner.time;
 }

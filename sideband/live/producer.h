@@ -39,6 +39,9 @@ struct thread_id {
 	int32_t pid, tid;
 };
 
+/* What a scan can stall on: a file system, by its device number, or an address space. */
+#define PLACE_OF_PROCESS(pid) (1ULL << 63 | (uint32_t)(pid))
+
 /* A scan tells what already exists. There is one at the start, and one after each loss. */
 struct scan {
 	struct queue queue;
@@ -49,6 +52,13 @@ struct scan {
 	struct thread_id *threads; /* that it has found, a process's one after another */
 	size_t nr_threads, threads_capacity;
 };
+
+/*
+ * Tells where the scan is about to read; 0 for nowhere that can stall. If it stalls
+ * there, another scan takes over and leaves that place out. Returns -EAGAIN for
+ * such a place, and -ECANCELED in a scan that has been replaced.
+ */
+int scan_visit(struct scan *scan, uint64_t place);
 
 /*
  * Every hook is optional, and a failure ends the run. They run on the sideband

@@ -243,6 +243,8 @@ void requests_submit(struct live *live, struct request *request)
 {
 	request->step = request->producer = request->barrier = request->writes = 0;
 	DL_APPEND(live->requests, request);
+	if (request == &live->source.mon->stop)
+		workers_hurry(live->workers);
 	requests_advance(live, 0);
 }
 

@@ -8,9 +8,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <utlist.h>
 
+#include "clock.h"
 #include "loop.h"
 #include "proc.h"
 #include "util.h"
@@ -20,6 +22,10 @@
 #define WATCHDOG_US 100000
 /* A job is stalled once the watchdog has found it blocked this often. */
 #define STALL_SAMPLES 10
+/* The end of a run meets its stalled jobs one after another, and must not wait a second for each.
+ */
+#define HURRY_AFTER_NS NSEC_PER_SEC
+#define HURRIED_WATCHDOG_US 10000
 
 static const unsigned int max_active[JOB_KINDS] = {
 	[JOB_ORDERED] = 1,
@@ -32,18 +38,22 @@ struct worker {
 	pthread_t thread;
 	pid_t tid;
 	struct job *job;      /* NULL while it is idle */
-	unsigned int blocked; /* how often it was found so, in this job */
+	bool has_blocked;     /* in this job, which therefore no longer counts as active */
+	unsigned int blocked; /* how often it was found so, since the job last made progress */
+	unsigned int progress;
 	bool detached;
 };
 
 struct workers {
 	/* For the sideband thread. */
 	struct event *finished, *watchdog;
-	void (*notify)(void *context);
+	bool (*notify)(void *context);
 	void *context;
 	size_t pending;
 	uint64_t ordered_submitted, ordered_done;
-	bool cancelled;
+	int64_t hurry_at; /* 0 until the run is ending */
+	int normal_nice;
+	bool boosted, cancelled;
 	int proc_fd, finished_fd;
 
 	/* Under the lock. */
@@ -104,9 +114,10 @@ static void run_job(struct worker *worker, struct job *job)
 	job->run(job);
 	pthread_mutex_lock(&pool->lock);
 
-	pool->active[job->kind] -= !worker->blocked;
+	pool->active[job->kind] -= !worker->has_blocked;
 	pool->idle++;
 	worker->job = NULL;
+	worker->has_blocked = false;
 	worker->blocked = 0;
 	if (!pool->done)
 		eventfd_write(pool->finished_fd, 1);
@@ -146,6 +157,27 @@ static void *work(void *context)
 	return NULL;
 }
 
+/*
+ * Among thousands of runnable threads, a few milliseconds of work take seconds. So
+ * workers inherit the loop's priority while it has been waiting for them.
+ */
+static void boost(struct workers *pool, bool on)
+{
+	int nice;
+
+	if (!on && !pool->boosted)
+		return;
+	nice = on ? getpriority(PRIO_PROCESS, 0) : pool->normal_nice;
+	if (on && nice >= pool->normal_nice)
+		return;
+	pool->boosted = on;
+	pthread_mutex_lock(&pool->lock);
+	for (size_t i = 0; i < pool->count; i++)
+		if (pool->all[i].tid)
+			setpriority(PRIO_PROCESS, pool->all[i].tid, nice);
+	pthread_mutex_unlock(&pool->lock);
+}
+
 static void finish(struct workers *pool, struct job *job)
 {
 	job->pending = job->stalled = false;
@@ -170,7 +202,8 @@ static void on_finished(evutil_socket_t fd, short what, void *context)
 
 	DL_FOREACH_SAFE(done, job, next)
 		finish(pool, job);
-	pool->notify(pool->context);
+	if (!pool->notify(pool->context) || !pool->pending)
+		boost(pool, false);
 }
 
 /* Returns whether its job is stalled. */
@@ -180,12 +213,25 @@ static bool sample(struct workers *pool, struct worker *worker)
 
 	if (!worker->job || worker->job->kind == JOB_ORDERED)
 		return false;
+	if (worker->progress != worker->job->progress) {
+		worker->progress = worker->job->progress;
+		worker->blocked = 0;
+	}
 	if (!worker->job->stalled &&
 	    !proc_read_thread(pool->proc_fd, getpid(), worker->tid, &thread) && !thread.runnable) {
-		pool->active[worker->job->kind] -= !worker->blocked;
+		pool->active[worker->job->kind] -= !worker->has_blocked;
+		worker->has_blocked = true;
 		worker->job->stalled = ++worker->blocked >= STALL_SAMPLES;
 	}
 	return worker->job->stalled;
+}
+
+static void arm_watchdog(struct workers *pool)
+{
+	bool hurried = pool->hurry_at && read_clock(CLOCK_MONOTONIC) >= pool->hurry_at;
+
+	event_add(pool->watchdog,
+		  &(struct timeval){ .tv_usec = hurried ? HURRIED_WATCHDOG_US : WATCHDOG_US });
 }
 
 static void on_watchdog(evutil_socket_t fd, short what, void *context)
@@ -204,11 +250,12 @@ static void on_watchdog(evutil_socket_t fd, short what, void *context)
 		DL_FOREACH(pool->queued[kind], job)
 			job->stalled = true;
 	pthread_mutex_unlock(&pool->lock);
-	pool->notify(pool->context);
+	arm_watchdog(pool);
+	boost(pool, pool->notify(pool->context));
 }
 
 int workers_new(struct workers **result, struct event_base *base, int proc_fd,
-		void (*notify)(void *context), void *context)
+		bool (*notify)(void *context), void *context)
 {
 	struct workers *pool = *result = malloc(sizeof(*pool));
 	int error;
@@ -217,6 +264,7 @@ int workers_new(struct workers **result, struct event_base *base, int proc_fd,
 		return fail_no_memory();
 	*pool = (struct workers){ .notify = notify,
 				  .context = context,
+				  .normal_nice = getpriority(PRIO_PROCESS, 0),
 				  .proc_fd = proc_fd,
 				  .finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				  .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -225,7 +273,7 @@ int workers_new(struct workers **result, struct event_base *base, int proc_fd,
 		return fail(-errno, "cannot make an eventfd: %m");
 	pool->finished =
 		event_new(base, pool->finished_fd, EV_READ | EV_PERSIST, on_finished, pool);
-	pool->watchdog = event_new(base, -1, EV_PERSIST, on_watchdog, pool);
+	pool->watchdog = event_new(base, -1, 0, on_watchdog, pool);
 	if (!pool->finished || !pool->watchdog || event_add(pool->finished, NULL))
 		return fail_no_memory();
 
@@ -241,8 +289,8 @@ void workers_submit(struct workers *workers, struct job *job)
 	job->pending = true;
 	workers->ordered_submitted += job->kind == JOB_ORDERED;
 	workers->pending++;
-	if (job->kind != JOB_ORDERED && !evtimer_pending(workers->watchdog, NULL))
-		event_add(workers->watchdog, &(struct timeval){ .tv_usec = WATCHDOG_US });
+	if (!evtimer_pending(workers->watchdog, NULL))
+		arm_watchdog(workers);
 
 	pthread_mutex_lock(&workers->lock);
 	DL_APPEND(workers->queued[job->kind], job);
@@ -258,6 +306,12 @@ uint64_t workers_ordered_submitted(const struct workers *workers)
 uint64_t workers_ordered_done(const struct workers *workers)
 {
 	return workers->ordered_done;
+}
+
+void workers_hurry(struct workers *workers)
+{
+	workers->hurry_at =
+		workers->hurry_at ?: read_clock(CLOCK_MONOTONIC) + (int64_t)HURRY_AFTER_NS;
 }
 
 void workers_cancel(struct workers *workers)

@@ -7,6 +7,7 @@
 #define SIDEBAND_LIVE_WORKERS_H
 
 #include <event2/event.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -25,6 +26,7 @@ struct job {
 	enum job_kind kind;
 	void (*run)(struct job *job);  /* in a worker */
 	void (*done)(struct job *job); /* optional; then on the sideband thread */
+	atomic_uint progress; /* a job of many steps counts them, so as not to seem stalled */
 
 	/* The rest is the pool's. */
 	bool pending; /* from its submission until it is done */
@@ -34,15 +36,21 @@ struct job {
 
 struct workers;
 
-/* @notify runs in the loop after jobs are done, and every so often while any is pending. */
+/*
+ * @notify runs in the loop after jobs are done, and every so often while any is
+ * pending. It returns whether the loop is waiting for a job.
+ */
 int workers_new(struct workers **result, struct event_base *base, int proc_fd,
-		void (*notify)(void *context), void *context);
+		bool (*notify)(void *context), void *context);
 
 void workers_submit(struct workers *workers, struct job *job);
 
 /* How many ordered jobs have been submitted so far, and how many of them are done. */
 uint64_t workers_ordered_submitted(const struct workers *workers);
 uint64_t workers_ordered_done(const struct workers *workers);
+
+/* The run is ending. A second from now, jobs count as stalled much sooner. */
+void workers_hurry(struct workers *workers);
 
 /* From now on only ordered jobs are run, and only they are reported as done. */
 void workers_cancel(struct workers *workers);

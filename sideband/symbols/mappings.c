@@ -51,7 +51,8 @@ static struct build_id find_build_id(struct walk *walk, const struct body_mmap2 
 	HASH_FIND_BYHASHVALUE(hh, walk->files, wanted.key, sizeof(wanted.key), hash, seen);
 	if (seen)
 		return seen->build_id;
-	if (!body->inode || !read_build_id(walk->proc_fd, &body->mmap, &wanted.build_id))
+	if (!body->inode || scan_visit(walk->scan, wanted.key[0]) ||
+	    !read_build_id(walk->proc_fd, &body->mmap, &wanted.build_id))
 		return (struct build_id){};
 
 	seen = malloc(sizeof(*seen));
@@ -136,25 +137,26 @@ static bool may_be_target(const struct target *target, const struct scan *scan,
 static bool scan_thread(struct walk *walk, const struct thread_id *thread)
 {
 	struct sample_id sample_id = walk->scan->sample_id;
+	uint64_t place = PLACE_OF_PROCESS(thread->pid);
 	char name[32], *line = NULL;
 	size_t capacity = 0;
 	bool any = false;
 	FILE *maps;
 
 	snprintf(name, sizeof(name), "%d/maps", thread->tid);
-	maps = proc_open_file(walk->proc_fd, name);
+	maps = scan_visit(walk->scan, place) ? NULL : proc_open_file(walk->proc_fd, name);
 	if (!maps)
 		return false;
 	sample_id.pid = thread->pid;
 	sample_id.tid = thread->tid;
-	for (; getline(&line, &capacity, maps) > 0; any = true)
+	for (; !scan_visit(walk->scan, place) && getline(&line, &capacity, maps) > 0; any = true)
 		emit_line(walk, &sample_id, line);
 	free(line);
 	fclose(maps);
 	return any;
 }
 
-void scan_mappings(const struct sbmon *mon, struct scan *scan)
+int scan_mappings(const struct sbmon *mon, struct scan *scan)
 {
 	struct walk walk = { .proc_fd = live_proc_fd(mon), .scan = scan };
 	int32_t done = 0;
@@ -167,4 +169,5 @@ void scan_mappings(const struct sbmon *mon, struct scan *scan)
 			done = thread->pid;
 	}
 	hash_destroy(walk.files, free);
+	return scan_visit(scan, 0);
 }

@@ -6,7 +6,7 @@
 #include "live/producer.h"
 
 /* Those of the threads that it has found. */
-void scan_mappings(const struct sbmon *mon, struct scan *scan);
+int scan_mappings(const struct sbmon *mon, struct scan *scan);
 
 /* The kernel's image and its modules. */
 void scan_kernel_mappings(const struct sbmon *mon, struct scan *scan);

@@ -218,10 +218,11 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 
 static int scan(const struct sbmon *mon, void *self, struct scan *scan)
 {
-	scan_mappings(mon, scan);
-	if (scan->first)
+	int error = scan_mappings(mon, scan);
+
+	if (!error && scan->first)
 		scan_kernel_mappings(mon, scan);
-	return 0;
+	return error;
 }
 
 static void release(void *self)

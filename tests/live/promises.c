@@ -314,8 +314,9 @@ static void only_the_sideband_thread_has_a_high_priority(void **state)
 	assert_ok(profile(monitor->mon));
 	assert_ok(sbmon_subscribe(monitor->mon, SBMON_READY, keep_priorities, priorities));
 	assert_ok(sbmon_start(monitor->mon));
-	assert_string_equal(run_ok(ARGV("sh", "-c", script, format("%d", getpid())))->out,
-			    format("%d\n", own));
+	/* A slow start lends them its priority, until the watchdog's next round. */
+	wait_until(!strcmp(run_ok(ARGV("sh", "-c", script, format("%d", getpid())))->out,
+			   format("%d\n", own)));
 	monitor_stop(monitor);
 	assert_int_equal(priorities->callback, -20);
 	assert_int_equal(priorities->child, own);
