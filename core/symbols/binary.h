@@ -4,6 +4,7 @@
 #define CORE_SYMBOLS_BINARY_H
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "elf_file.h"
@@ -63,7 +64,8 @@ struct binary {
 struct binaries {
 	struct binary *by_key;
 	struct contents *by_file;
-	size_t cfi_size; /* of all contents */
+	pthread_mutex_t files_lock; /* workers look up which parts of a file have been read */
+	size_t cfi_size;	    /* of all contents */
 	struct binary *kernel;
 	struct search search;
 };

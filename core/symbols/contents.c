@@ -53,10 +53,38 @@ static struct contents empty_contents(const struct binary *binary, const struct 
 					   file_time_ns(&file->status.st_ctim), NULL } };
 }
 
-void contents_read(struct contents *fresh, const struct binary *binary,
+static unsigned int hash_key(const struct contents *contents)
+{
+	return hash_number(contents->key.inode ^ (uintptr_t)contents->key.fileless);
+}
+
+/* The contents of the file that @like has the key of; NULL if there are none yet. */
+static struct contents *find(const struct binaries *binaries, const struct contents *like)
+{
+	struct contents *contents;
+
+	HASH_FIND_BYHASHVALUE(hh, binaries->by_file, &like->key, sizeof(like->key), hash_key(like),
+			      contents);
+	return contents;
+}
+
+static uint32_t known_parts(struct binaries *binaries, const struct contents *like)
+{
+	const struct contents *known;
+	uint32_t parts;
+
+	pthread_mutex_lock(&binaries->files_lock);
+	known = find(binaries, like);
+	parts = known ? known->parts : 0;
+	pthread_mutex_unlock(&binaries->files_lock);
+	return parts;
+}
+
+void contents_read(struct binaries *binaries, struct contents *fresh, const struct binary *binary,
 		   const struct mapping_owner *owner, const struct elf_file *file, uint32_t parts)
 {
 	*fresh = empty_contents(binary, file);
+	parts &= ~known_parts(binaries, fresh);
 	if (parts & PART_CFI && (!file || !cfi_load(file, &fresh->cfi)))
 		fresh->parts |= PART_CFI;
 	if (parts & PART_LINES && (!file || !lines_open(binary, owner, file, &fresh->lines)))
@@ -79,12 +107,9 @@ size_t contents_size(const struct contents *contents)
 /* Gives the binary the contents of the file that @like has the key of. */
 static int attach(struct binaries *binaries, struct binary *binary, const struct contents *like)
 {
-	unsigned int hash = hash_number(like->key.inode ^ (uintptr_t)like->key.fileless);
 	struct contents *contents;
 
-	if (!binary->contents)
-		HASH_FIND_BYHASHVALUE(hh, binaries->by_file, &like->key, sizeof(like->key), hash,
-				      binary->contents);
+	binary->contents = binary->contents ?: find(binaries, like);
 	if (binary->contents)
 		return 0;
 
@@ -92,7 +117,8 @@ static int attach(struct binaries *binaries, struct binary *binary, const struct
 	if (!contents)
 		return fail_no_memory();
 	contents->key = like->key;
-	HASH_ADD_BYHASHVALUE(hh, binaries->by_file, key, sizeof(contents->key), hash, contents);
+	HASH_ADD_BYHASHVALUE(hh, binaries->by_file, key, sizeof(contents->key), hash_key(like),
+			     contents);
 	if (!hash_added(contents)) {
 		free(contents);
 		return fail_no_memory();
@@ -133,10 +159,13 @@ static void take_parts(struct binaries *binaries, struct contents *to, struct co
 
 int contents_merge(struct binaries *binaries, struct binary *binary, struct contents *fresh)
 {
-	int error = attach(binaries, binary, fresh);
+	int error;
 
+	pthread_mutex_lock(&binaries->files_lock);
+	error = attach(binaries, binary, fresh);
 	if (!error)
 		take_parts(binaries, binary->contents, fresh);
+	pthread_mutex_unlock(&binaries->files_lock);
 	contents_clear(fresh);
 	return error;
 }
@@ -149,12 +178,8 @@ int contents_load(struct binaries *binaries, struct binary *binary, enum content
 	if (binary_has(binary, part))
 		return 0;
 	file = binary_open(binary, &binary->owner, &opened) ? NULL : &opened;
-	fresh = empty_contents(binary, file);
-	/* Another name of the file may have been read already. */
-	if (!attach(binaries, binary, &fresh) && !binary_has(binary, part)) {
-		contents_read(&fresh, binary, &binary->owner, file, part);
-		contents_merge(binaries, binary, &fresh);
-	}
+	contents_read(binaries, &fresh, binary, &binary->owner, file, part);
+	contents_merge(binaries, binary, &fresh);
 	if (file)
 		elf_file_close(file);
 	return binary_has(binary, part) ? 0 : fail_no_memory();

@@ -31,9 +31,10 @@ static inline bool binary_has(const struct binary *binary, enum contents_part pa
 
 /*
  * Reads @parts into @fresh, in any thread. @file is the binary's, or NULL if it
- * has none that can be opened. A part that memory cannot hold is left out.
+ * has none that can be opened. A part is left out if memory cannot hold it, or
+ * if it has been read under another name of the file.
  */
-void contents_read(struct contents *fresh, const struct binary *binary,
+void contents_read(struct binaries *binaries, struct contents *fresh, const struct binary *binary,
 		   const struct mapping_owner *owner, const struct elf_file *file, uint32_t parts);
 
 /* About how much memory the symbols and the CFI take. */

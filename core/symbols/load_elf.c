@@ -11,6 +11,8 @@
 
 #define MAX_SECTION_SIZE (1 << 30)
 #define MAX_MINI_DEBUG_SIZE (64 << 20)
+/* Symbols may share a name, of which each gets a copy. Real files come nowhere near this. */
+#define MAX_NAMES_GROWTH 4
 
 /* A debug file has the symbols, but only the program knows where its addresses lie in it. */
 struct reader {
@@ -63,6 +65,7 @@ static int read_symbols(struct table *table, Elf *program, Elf *elf, uint32_t ty
 	GElf_Shdr header = {};
 	Elf_Data *entries;
 	GElf_Sym entry;
+	size_t names_limit;
 	int error = 0;
 
 	while ((section = elf_nextscn(elf, section)))
@@ -74,8 +77,10 @@ static int read_symbols(struct table *table, Elf *program, Elf *elf, uint32_t ty
 			       NULL;
 	if (!reader.names)
 		return -ENOENT;
+	names_limit =
+		table->names_size + MAX_NAMES_GROWTH * (entries->d_size + reader.names->d_size);
 	for (int i = 0; !error && gelf_getsym(entries, i, &entry); i++)
-		error = add_symbol(&reader, &entry);
+		error = table->names_size > names_limit ? -EFBIG : add_symbol(&reader, &entry);
 	return error;
 }
 

@@ -25,6 +25,14 @@ static bool open_through_ancestors(const struct read_job *read, struct elf_file 
 	return true;
 }
 
+/* What a build, a test or "go run" has just started is often gone when its stacks have their turn.
+ */
+static bool may_be_deleted(const struct read_job *read)
+{
+	return !read->old && read->file->files->prefetched < PREFETCH_BUDGET_OLD &&
+	       !starts_with(read->file->binary->path, "/usr/");
+}
+
 static void run(struct job *job)
 {
 	struct read_job *read = container_of(job, struct read_job, job);
@@ -37,9 +45,9 @@ static void run(struct job *job)
 		return;
 	at_path = binary->key.kind == BINARY_FILE && !binary_open_by_path(binary, &file);
 	opened = at_path || open_through_ancestors(read, &file);
-	if (!read->budget || (opened && !at_path))
-		contents_read(&read->fresh, binary, &read->owner, opened ? &file : NULL,
-			      read->parts);
+	if (!read->budget || (opened && (!at_path || may_be_deleted(read))))
+		contents_read(&files->symbols->binaries, &read->fresh, binary, &read->owner,
+			      opened ? &file : NULL, read->parts);
 	if (read->budget)
 		files->prefetched += contents_size(&read->fresh);
 	/* Another process may yet lead to it. */
@@ -92,7 +100,7 @@ static void done(struct job *job)
 	struct read_job *read = container_of(job, struct read_job, job);
 	struct mapped_file *file = read->file;
 
-	if (read->fresh.parts)
+	if (read->fresh.parts || read->fresh.key.inode)
 		contents_merge(&file->files->symbols->binaries, file->binary, &read->fresh);
 	if (read->budget)
 		file->prefetched = !read->failed;
@@ -153,6 +161,7 @@ void mapped_files_prefetch(struct mapped_files *files, const struct mapping *map
 		jit_map_find(file->jit);
 	if (mapping->binary->key.kind != BINARY_FILE)
 		return;
+	file->urgent.old = old;
 	file->urgent.budget = old ? PREFETCH_BUDGET_OLD : PREFETCH_BUDGET;
 	submit(&file->urgent, JOB_URGENT, PART_CFI | PART_SYMBOLS,
 	       &(struct mapping_owner){ pid, mapping->start, mapping->end });

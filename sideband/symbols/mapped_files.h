@@ -18,6 +18,7 @@ struct read_job {
 	struct mapped_file *file;
 	uint32_t parts;
 	size_t budget; /* not 0 for a prefetch */
+	bool old;      /* the prefetch is for a mapping from before the run */
 	struct mapping_owner owner;
 	int32_t ancestors[MAX_ANCESTORS];
 	uint64_t submitted;
@@ -51,7 +52,8 @@ struct mapped_file *mapped_files_get(struct mapped_files *files, struct binary *
 
 /*
  * A file that is not at its path can be reached only through a living process,
- * so it is read now. @old says that the mapping is from before the run.
+ * and one that is may be deleted, so it is read now. @old says that the mapping is from before the
+ * run.
  */
 void mapped_files_prefetch(struct mapped_files *files, const struct mapping *mapping, int32_t pid,
 			   bool old);

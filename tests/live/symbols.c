@@ -40,6 +40,14 @@ static void a_binary_that_is_overwritten_keeps_its_names(void **state)
 	assert_lacks(stacks, "impostor;");
 }
 
+static void a_program_that_is_deleted_at_its_exit_keeps_its_stack(void **state)
+{
+	for (int run = 0; run < 3; run++)
+		assert_contains(folded(record("--off-cpu",
+					      format("cp %s $0; $0; rm $0", workload("named")))),
+				";main;genuine;");
+}
+
 static void assert_each_life_has_its_names(const char *first, const char *second)
 {
 	char *stacks = folded(record(
@@ -249,6 +257,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(a_binary_that_is_overwritten_keeps_its_names),
+		TEST(a_program_that_is_deleted_at_its_exit_keeps_its_stack),
 		TEST(two_binaries_at_one_path_have_their_own_names),
 		TEST(even_without_build_ids),
 		TEST(a_private_mount_has_its_own_names),

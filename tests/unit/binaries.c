@@ -80,7 +80,7 @@ static void nor_what_takes_their_place_meanwhile(void **state)
 	assert_false(swap.opened);
 }
 
-static size_t read_everything(const struct binary *binary, size_t size)
+static size_t read_everything(struct binaries *binaries, const struct binary *binary, size_t size)
 {
 	struct source_line found[MAX_INLINED];
 	struct contents contents;
@@ -89,7 +89,8 @@ static size_t read_everything(const struct binary *binary, size_t size)
 
 	if (binary_open(binary, &binary->owner, &file))
 		return 0;
-	contents_read(&contents, binary, &binary->owner, &file, PART_SYMBOLS | PART_LINES);
+	contents_read(binaries, &contents, binary, &binary->owner, &file,
+		      PART_SYMBOLS | PART_LINES);
 	elf_file_close(&file);
 	assert_int_equal(contents.parts, PART_SYMBOLS | PART_LINES);
 	for (size_t offset = 0; offset < size; offset += 16) {
@@ -118,7 +119,7 @@ static void damaged_binaries_do_no_harm(void **state)
 		for (int i = 0; i < round % 20; i++)
 			assert_sys(
 				pwrite(to, &(uint8_t){ rand_r(&seed) }, 1, rand_r(&seed) % size));
-		useful += read_everything(binary, 16384) > 0;
+		useful += read_everything(&binaries, binary, 16384) > 0;
 	}
 	assert_true(useful > 200);
 	binaries_release(&binaries);
@@ -172,6 +173,50 @@ static void patch(struct copy *copy, const char *name, size_t offset, const void
 	assert_non_null(section);
 	offset += elf64_getehdr(copy->file.elf)->e_shoff + elf_ndxscn(section) * sizeof(Elf64_Shdr);
 	assert_int_equal(pwrite(copy->fd, value, size, (off_t)offset), size);
+}
+
+static void symbols_that_share_one_long_name_are_refused(void **state)
+{
+	struct copy *copy = sparse_copy("named");
+	Elf_Scn *text = elf_find_section(copy->file.elf, ".text");
+	const Elf64_Sym symbol = { .st_name = 1,
+				   .st_info = STT_FUNC,
+				   .st_shndx = elf_ndxscn(text),
+				   .st_value = elf64_getshdr(text)->sh_addr,
+				   .st_size = 1 };
+	const size_t count = 1000, size = count * sizeof(symbol);
+	char *name = memset(allocate(SYMBOL_MAX_NAME), 'f', SYMBOL_MAX_NAME);
+
+	for (size_t at = 0; at < size; at += sizeof(symbol))
+		assert_sys(pwrite(copy->fd, &symbol, sizeof(symbol), (off_t)(HUGE_SIZE + at)));
+	assert_sys(pwrite(copy->fd, name, SYMBOL_MAX_NAME, 2 * HUGE_SIZE));
+	set_in_header(copy, ".symtab", sh_offset, HUGE_SIZE);
+	set_in_header(copy, ".symtab", sh_size, size);
+	set_in_header(copy, ".strtab", sh_offset, 2 * HUGE_SIZE);
+	set_in_header(copy, ".strtab", sh_size, SYMBOL_MAX_NAME);
+
+	assert_ok(contents_load(&copy->binaries, copy->mapping.binary, PART_SYMBOLS));
+	assert_true(copy->mapping.binary->contents->unavailable);
+	assert_int_equal(contents_size(copy->mapping.binary->contents), 0);
+}
+
+static void a_file_is_read_once_under_all_its_names(void **state)
+{
+	struct copy *copy = sparse_copy("named");
+	struct binary *first = copy->mapping.binary, *second;
+	struct contents fresh;
+	struct elf_file file;
+
+	assert_sys(link(first->path, scratch("link")));
+	second = binaries_get(&copy->binaries, &first->key, scratch("link"));
+	assert_ok(contents_load(&copy->binaries, first, PART_SYMBOLS));
+	assert_int_equal(binary_open(second, &second->owner, &file), 0);
+	contents_read(&copy->binaries, &fresh, second, &second->owner, &file, PART_SYMBOLS);
+	elf_file_close(&file);
+	assert_int_equal(fresh.parts, 0);
+	assert_ok(contents_merge(&copy->binaries, second, &fresh));
+	assert_ptr_equal(second->contents, first->contents);
+	assert_int_not_equal(second->contents->table.count, 0);
 }
 
 /* Which tables the unwinder takes from it. */
@@ -255,6 +300,8 @@ int main(int argc, char **argv)
 		TEST(only_plain_files_are_opened),
 		TEST(nor_what_takes_their_place_meanwhile),
 		TEST(damaged_binaries_do_no_harm),
+		TEST(symbols_that_share_one_long_name_are_refused),
+		TEST(a_file_is_read_once_under_all_its_names),
 		TEST(a_huge_unwind_table_is_not_read),
 		TEST(only_the_debug_sections_that_are_needed_count),
 		TEST(libdw_does_not_end_the_process_for_want_of_memory),
