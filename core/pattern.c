@@ -116,16 +116,39 @@ int patterns_add(struct patterns *patterns, const char *text)
 	return add(patterns, text, strlen(text));
 }
 
+/* As the kernel reads a path. In a regular expression, only a first dot can be a folder. */
+static size_t normalize_path(char *to, const char *from)
+{
+	bool literal = !is_regex(from);
+	size_t used = 0;
+
+	for (size_t length; *(from += strspn(from, "/")); from += length) {
+		length = strcspn(from, "/");
+		if (length == 1 && *from == '.' && (literal || !used))
+			continue;
+		if (literal && length == 2 && !strncmp(from, "..", 2)) {
+			while (used && to[--used] != '/')
+				continue;
+			continue;
+		}
+		if (used)
+			to[used++] = '/';
+		memcpy(to + used, from, length);
+		used += length;
+	}
+	return used;
+}
+
 static int add_cgroup(const char *item, void *patterns)
 {
-	size_t length;
+	char *path = malloc(strlen(item) + 1);
+	int error;
 
-	if (!strncmp(item, "^/", 2))
-		item += 2;
-	item += strspn(item, "/");
-	for (length = strlen(item); length && item[length - 1] == '/';)
-		length--;
-	return add(patterns, item, length);
+	if (!path)
+		return fail_no_memory();
+	error = add(patterns, path, normalize_path(path, item + (starts_with(item, "^/") ? 2 : 0)));
+	free(path);
+	return error;
 }
 
 int patterns_parse_cgroups(struct patterns *patterns, const char *list)
@@ -150,10 +173,23 @@ bool pattern_match_cgroup(const struct pattern *pattern, const char *path)
 
 bool patterns_match(const struct patterns *patterns, const char *name)
 {
+	bool any = false;
+
+	for (size_t i = 0; i < patterns->count; i++) {
+		struct pattern *pattern = patterns->all[i];
+
+		if (!(any && pattern->has_matched) && pattern_match(pattern, name))
+			any = pattern->has_matched = true;
+	}
+	return any;
+}
+
+const char *patterns_unmatched(const struct patterns *patterns)
+{
 	for (size_t i = 0; i < patterns->count; i++)
-		if (pattern_match(patterns->all[i], name))
-			return true;
-	return false;
+		if (!patterns->all[i]->has_matched)
+			return patterns->all[i]->text;
+	return NULL;
 }
 
 bool patterns_match_cgroup(const struct patterns *patterns, const char *path)

@@ -55,6 +55,8 @@ static int get_stats(struct sbmon *mon, void *argument)
 	if (size < sizeof(size))
 		return fail(-EINVAL, "struct sbmon_stats has no size: set .size with sizeof");
 	mon->source->stats.lost = mon->state.lost;
+	mon->source->stats.unmatched = patterns_unmatched(&mon->state.target.comm) ?:
+					       patterns_unmatched(&mon->state.target.cgroups);
 	memset(stats, 0, size);
 	memcpy(stats, &mon->source->stats, size < sizeof(*stats) ? size : sizeof(*stats));
 	stats->size = size;

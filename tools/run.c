@@ -214,6 +214,16 @@ static void warn_of_gaps(struct sbmon *mon)
 		complain("warning: skipped %" PRIu64 " records of unknown types", stats.unknown);
 }
 
+static void warn_of_unmatched(struct sbmon *mon)
+{
+	struct sbmon_stats stats = { .size = sizeof(stats) };
+
+	if (!sbmon_get_stats(mon, &stats) && stats.unmatched)
+		complain(
+			"warning: nothing matched '%s': it must match a whole name, and .* stands for any text",
+			stats.unmatched);
+}
+
 int run_wait(struct sbmon *mon)
 {
 	int error, status = EXIT_SUCCESS, command;
@@ -228,6 +238,8 @@ int run_wait(struct sbmon *mon)
 		complain_sbmon(error);
 	if (replayed && !error)
 		warn_of_gaps(mon);
+	else if (!error)
+		warn_of_unmatched(mon);
 
 	if (replayed && run_interrupted())
 		status = EXIT_FAILURE;

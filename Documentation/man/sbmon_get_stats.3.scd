@@ -26,6 +26,7 @@ struct sbmon_stats {
 	uint64_t lost;
 	uint64_t bytes_read, bytes_total;
 	uint64_t cut_at;
+	const char *unmatched;
 };
 ```
 
@@ -49,6 +50,10 @@ struct sbmon_stats {
 *cut_at*
 	If the replayed file is truncated, the offset at which it ends. Otherwise
 	0.
+
+*unmatched*
+	The first process name or cgroup pattern of the target that nothing has
+	matched so far, or NULL. It lasts as long as the handle.
 
 A replay that starts with no subscriber only counts the records, which is
 several times faster. It does not look inside them, so *lost* stays 0 and the

@@ -138,8 +138,8 @@ static void adopt_if_named(struct state *state, struct cgroup *cgroup)
 
 	if (cgroup->public.targeted || !cgroup->has_path)
 		return;
-	if ((parent && parent->targeted) ||
-	    patterns_match_cgroup(&state->target.cgroups, cgroup->public.path)) {
+	if (patterns_match_cgroup(&state->target.cgroups, cgroup->public.path) ||
+	    (parent && parent->targeted)) {
 		cgroup->public.targeted = true;
 		state_emit(state, &event);
 	}

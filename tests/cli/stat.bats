@@ -134,6 +134,30 @@ shape() {
 	between "$(jq -r '."counter-value"' ours)" 3000 3100
 }
 
+@test "a cgroup is the same however it is spelt" {
+	make_cgroup
+	mkdir "$CGROUP_FOLDER"/{a,b}
+	for name in "$CGROUP//a" ".$CGROUP/a" "$CGROUP/a/." "$CGROUP/b/../a" "$CGROUP_FOLDER//a/" ".$CGROUP//[a]"; do
+		sbmon stat -x, -e faults -G "$name" actor "enter=$CGROUP_FOLDER/a touch=3000" 2>ours
+		same "$name: $(field 4 faults ours), $(wc -l <ours)" "$name: ${CGROUP#/}/a, 1"
+		between "$(field 1 faults ours)" 3000 3100
+	done
+}
+
+@test "a pattern that matched nothing says so, and no other does" {
+	make_cgroup
+	mkdir "$CGROUP_FOLDER/job-1"
+	for command in 'stat -o /dev/null' record watch; do
+		# shellcheck disable=SC2086 # it has several words
+		contains "$(sbmon $command -G "$CGROUP/job-1,$CGROUP/job-*" -- true 2>&1)" "nothing matched '${CGROUP#/}/job-*'"
+		# shellcheck disable=SC2086
+		contains "$(sbmon $command --comm no-such-name -- true 2>&1)" "nothing matched 'no-such-name'"
+		# shellcheck disable=SC2086
+		sbmon $command -G "$CGROUP,$CGROUP/job-.*" --comm true -- true 2>warnings
+		run -1 grep matched warnings
+	done
+}
+
 @test "a replay prints the same bytes, without privileges" {
 	local options
 
