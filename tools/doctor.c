@@ -187,7 +187,7 @@ static int run(int argc, char **argv)
 	struct out *out;
 
 	argp_parse(&argp, argc, argv, 0, NULL, NULL);
-	out = out_open(NULL, STDOUT_FILENO);
+	out = out_open(NULL, STDOUT_FILENO, 0);
 	if (!out)
 		return EXIT_FAILURE;
 	for (size_t i = 0; i < sizeof(trials) / sizeof(*trials); i++)

@@ -41,6 +41,7 @@ static int configure(struct sbmon *mon, const struct run_options *options)
 
 	target.size = sizeof(target);
 	save.size = sizeof(save);
+	save.reader_uid = sudo_user();
 	if (result >= 0 && !options->opts.input)
 		result = sbmon_watch(mon, &target);
 	if (result >= 0 && save.path)
@@ -81,6 +82,9 @@ int run_new(struct sbmon **mon, const struct run_options *options)
 	opts.size = sizeof(opts);
 	replayed = opts.input;
 	has_command = options->target.command;
+	*mon = NULL;
+	if (options->save.path && !folder_is_safe(options->save.path))
+		return EXIT_FAILURE;
 	error = sbmon_new(mon, &opts) ?: configure(*mon, options);
 	if (!error)
 		return EXIT_SUCCESS;

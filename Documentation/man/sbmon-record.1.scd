@@ -75,7 +75,8 @@ sbmon record -g -F 499 -G system.slice
 
 *-o*, *--output* _FILE_
 	The file to write. The default is _perf.data_, and *-* is standard output. The
-	file has mode 0600, and an existing one is renamed to _FILE_.old.
+	file has mode 0600, and an existing one is renamed to _FILE_.old once the run
+	has started. Under *sudo*(8), the user who ran it may read the file too.
 
 *-z*, *--compress*
 	Compress the file with zstd.

@@ -45,7 +45,7 @@ ssh host sudo sbmon -z --save - | sbmon replay -
 	Another way to name the file.
 
 *-o*, *--output* _FILE_
-	Print to _FILE_.
+	Print to _FILE_. If the dump has arguments, the file gets mode 0600.
 
 # OUTPUT
 

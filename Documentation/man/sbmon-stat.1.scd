@@ -114,7 +114,8 @@ tasks must be the only option from this list.
 	Print the raw counts of events that were multiplexed.
 
 *-o*, *--output* _FILE_
-	Print to _FILE_.
+	Print to _FILE_. With this option or *--save*, the title leaves out the
+	command's arguments, which may hold secrets.
 
 *--append*
 	With *-o*, add to the end of the file.
@@ -199,8 +200,9 @@ and the percentage in parentheses if the event was multiplexed. It ends with the
 elapsed time, and the command's user and system time.
 
 In text and CSV, an unprintable byte of a name is written as \\xNN. In CSV the
-separator is too, so every line splits into the same columns. Numbers never have
-thousands separators. Losses are reported as warnings; see *sbmon*(1).
+separator is too, so every line splits into the same columns. So is a quote, =, +,
+\- or @ at the start of a name, which would open a quoted field or a formula.
+Numbers never have thousands separators. Losses are reported as warnings; see *sbmon*(1).
 
 # DIFFERENCES FROM PERF
 

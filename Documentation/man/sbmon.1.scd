@@ -83,14 +83,17 @@ all three kinds.
 	Print each event as a JSON object on one line.
 
 *-o*, *--output* _FILE_
-	Print the events to _FILE_.
+	Print the events to _FILE_. It is replaced only once the run has started. With
+	*--args* it gets mode 0600. As root, sbmon refuses a path that leads through a
+	link of another user, other than the one who ran *sudo*(8).
 
 *-q*, *--quiet*
 	Print only the summary.
 
 *--save* _FILE_
 	Also write the run to a dump, for *sbmon-replay*(1). The file has mode 0600,
-	and an existing one is renamed to _FILE_.old. If _FILE_ is *-*, the dump goes
+	and an existing one is renamed to _FILE_.old once the run has started. Under
+	*sudo*(8), the user who ran it may read it too. If _FILE_ is *-*, the dump goes
 	to standard output, and events are printed only if you give *-o*.
 
 *-z*, *--compress*

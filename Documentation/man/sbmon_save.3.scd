@@ -23,6 +23,7 @@ struct sbmon_save_opts {
 	size_t size;
 	const char *path;
 	uint64_t flags;
+	uint64_t reader_uid;
 };
 ```
 
@@ -37,8 +38,13 @@ struct sbmon_save_opts {
 *flags*
 	*SBMON_SAVE_ZSTD* compresses the dump with zstd.
 
-The file is created when the run starts, with mode 0600. An existing file is
-renamed to _path_.old, unless it is empty. A symbolic link is refused.
+*reader_uid*
+	If it is not 0, this user may read the file too. That takes a file system
+	with POSIX ACLs. On any other, the file stays private.
+
+The file has mode 0600, and appears at _path_ once the start has succeeded. An
+existing file is then renamed to _path_.old, unless it is empty. A start that
+fails leaves both alone. A symbolic link is refused.
 
 The dump holds only what the run collects. For example, it has exec paths and
 exit statuses only if something made the library load its BPF programs for them,

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A dump tells much about a machine, and root may write it into a folder that others can. */
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "create.h"
@@ -42,10 +46,8 @@ static int open_channel(const char *path)
 	return fail(-EEXIST, "%s was replaced while it was being opened", path);
 }
 
-static int set_aside(const char *path, const struct stat *info)
+static int check_replaceable(const char *path, const struct stat *info)
 {
-	char old[PATH_MAX + sizeof(".old")];
-
 	if (S_ISLNK(info->st_mode))
 		return fail(
 			-ELOOP,
@@ -54,45 +56,79 @@ static int set_aside(const char *path, const struct stat *info)
 	if (!S_ISREG(info->st_mode))
 		return fail(-EEXIST,
 			    "%s is neither a file nor a pipe of yours: choose another name", path);
-	/* An empty file is not worth the .old that it would replace. */
-	snprintf(old, sizeof(old), "%s.old", path);
-	if (info->st_size ? rename(path, old) : unlink(path))
-		return fail(-errno, "cannot keep %s as %s: %m", path, old);
 	return 0;
 }
 
-int dump_create(const char *path, bool *seekable)
+static int create_beside(const char *path, char name[DRAFT_NAME_SIZE])
 {
-	struct stat info;
 	int fd;
 
-	*seekable = false;
+	snprintf(name, DRAFT_NAME_SIZE, "%.*s.sbmon-XXXXXX", (int)(basename(path) - path), path);
+	fd = mkostemp(name, O_CLOEXEC);
+	if (fd >= 0)
+		return fd;
+	*name = '\0';
+	return -errno;
+}
+
+int dump_create(const char *path, char draft[DRAFT_NAME_SIZE])
+{
+	struct stat info;
+	int result = 0;
+
+	*draft = '\0';
 	if (!strcmp(path, "-"))
 		return use_standard_output();
-	if (!lstat(path, &info)) {
-		int error;
+	if (lstat(path, &info))
+		result = errno == ENOENT ? 0 : fail(-errno, "cannot create %s: %m", path);
+	else if (is_our_channel(&info))
+		return open_channel(path);
+	else
+		result = check_replaceable(path, &info);
+	if (result)
+		return result;
+	result = create_beside(path, draft);
+	return result < 0 ? fail(result, "cannot create %s: %m", path) : result;
+}
 
-		if (is_our_channel(&info))
-			return open_channel(path);
-		error = set_aside(path, &info);
-		if (error)
-			return error;
+/* With an ACL, as perf refuses a file that belongs to another user. */
+void dump_allow_reader(int fd, uint32_t uid)
+{
+#define ENTRY(tag, permissions, id)                             \
+	{                                                       \
+		htole16(tag), htole16(permissions), htole32(id) \
 	}
-	*seekable = true;
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return fd < 0 ? fail(-errno, "cannot create %s: %m", path) : fd;
+	const struct {
+		struct posix_acl_xattr_header header;
+		struct posix_acl_xattr_entry entries[5];
+	} acl = { { htole32(POSIX_ACL_XATTR_VERSION) },
+		  { ENTRY(ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID),
+		    ENTRY(ACL_USER, ACL_READ, uid), ENTRY(ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID),
+		    ENTRY(ACL_MASK, ACL_READ, ACL_UNDEFINED_ID),
+		    ENTRY(ACL_OTHER, 0, ACL_UNDEFINED_ID) } };
+
+	fsetxattr(fd, "system.posix_acl_access", &acl, sizeof(acl), 0);
+}
+
+int dump_publish(const char *path, const char *draft)
+{
+	char old[PATH_MAX + sizeof(".old")];
+	struct stat info;
+
+	/* An empty file is not worth the .old that it would replace. */
+	snprintf(old, sizeof(old), "%s.old", path);
+	if (!lstat(path, &info) && S_ISREG(info.st_mode) && info.st_size && rename(path, old))
+		return fail(-errno, "cannot keep %s as %s: %m", path, old);
+	return rename(draft, path) ? fail(-errno, "cannot create %s: %m", path) : 0;
 }
 
 int dump_create_scratch(const char *path)
 {
-	char name[PATH_MAX + sizeof(".XXXXXX")];
-	int fd;
+	char name[DRAFT_NAME_SIZE];
+	int fd = create_beside(path, name);
 
-	snprintf(name, sizeof(name), "%s.XXXXXX", path);
-	fd = mkostemp(name, O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	unlink(name);
+	if (fd >= 0)
+		unlink(name);
 	return fd;
 }
 

@@ -21,6 +21,7 @@ struct writer {
 	struct trailer trailer;
 	ZSTD_CCtx *zstd;
 	size_t round_size;
+	char draft[DRAFT_NAME_SIZE]; /* empty once it is published */
 };
 
 static int explain(struct writer *writer, int error)
@@ -244,7 +245,7 @@ static int write_start(struct writer *writer)
 }
 
 int writer_open(struct writer **result, const char *path, const struct evsels *evsels,
-		bool compress)
+		bool compress, uint32_t reader)
 {
 	struct writer *writer = calloc(1, sizeof(*writer));
 	int error;
@@ -259,7 +260,10 @@ int writer_open(struct writer **result, const char *path, const struct evsels *e
 		ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
 
 	writer->fd =
-		compress && !writer->zstd ? fail_no_memory() : dump_create(path, &writer->seekable);
+		compress && !writer->zstd ? fail_no_memory() : dump_create(path, writer->draft);
+	writer->seekable = *writer->draft;
+	if (writer->seekable && reader)
+		dump_allow_reader(writer->fd, reader);
 	error = writer->fd < 0 ? writer->fd : explain(writer, write_start(writer));
 	if (error) {
 		writer->failed = true;
@@ -268,6 +272,15 @@ int writer_open(struct writer **result, const char *path, const struct evsels *e
 	}
 	*result = writer;
 	return 0;
+}
+
+int writer_publish(struct writer *writer)
+{
+	int error = *writer->draft ? dump_publish(writer->path, writer->draft) : 0;
+
+	if (!error)
+		*writer->draft = '\0';
+	return error;
 }
 
 int writer_close(struct writer *writer)
@@ -280,6 +293,8 @@ int writer_close(struct writer *writer)
 	}
 	if (writer->fd >= 0 && close(writer->fd) && !writer->failed)
 		error = explain(writer, -errno);
+	if (*writer->draft)
+		unlink(writer->draft);
 	trailer_release(&writer->trailer);
 	ZSTD_freeCCtx(writer->zstd);
 	free(writer);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "live.h"
 #include "perfdata/writer.h"
@@ -14,6 +15,7 @@ struct buffer {
 	struct job job;
 	struct dump *dump;
 	struct error error;
+	bool publishes; /* the run has started */
 	size_t used;
 	_Alignas(8) char bytes[DUMP_BUFFER_SIZE];
 };
@@ -24,12 +26,14 @@ struct dump {
 	size_t in_flight;
 	int error; /* for the callback to return */
 	bool begun, closing, released;
+	struct dump *next;
 
 	/* For the jobs. */
 	struct job close_job;
 	struct error close_error;
 	struct writer *writer;
-	bool compress, opened;
+	uint32_t reader;
+	bool compress, opened, discarded;
 	char path[];
 };
 
@@ -58,10 +62,12 @@ static void write_buffer(struct job *job)
 
 	if (!dump->opened)
 		error = writer_open(&dump->writer, dump->path, &dump->live->state->evsels,
-				    dump->compress);
+				    dump->compress, dump->reader);
 	dump->opened = true;
-	if (dump->writer)
+	if (dump->writer && buffer->used)
 		error = writer_add(dump->writer, buffer->bytes, buffer->used);
+	if (dump->writer && buffer->publishes)
+		error = error ?: writer_publish(dump->writer);
 	error_keep(&buffer->error, error);
 	if (error)
 		close_writer(dump);
@@ -103,25 +109,46 @@ static void submit_buffer(struct dump *dump)
 	dump->filling = NULL;
 }
 
-static int add_record(struct dump *dump, const struct perf_event_header *header)
+/* The buffer that is being filled, with room for @size bytes. NULL if out of memory. */
+static struct buffer *buffer_for(struct dump *dump, size_t size)
 {
 	struct buffer *buffer;
 
-	if (dump->filling && header->size > DUMP_BUFFER_SIZE - dump->filling->used)
+	if (dump->filling && size > DUMP_BUFFER_SIZE - dump->filling->used)
 		submit_buffer(dump);
-	buffer = dump->filling;
-	if (!buffer) {
-		buffer = dump->filling = dump->spare ?: malloc(sizeof(*buffer));
-		dump->spare = NULL;
-		if (!buffer)
+	if (dump->filling)
+		return dump->filling;
+	buffer = dump->filling = dump->spare ?: malloc(sizeof(*buffer));
+	dump->spare = NULL;
+	if (!buffer)
+		return NULL;
+	buffer->job = (struct job){ .kind = JOB_ORDERED, .run = write_buffer, .done = on_written };
+	buffer->dump = dump;
+	buffer->error.code = 0;
+	buffer->publishes = false;
+	buffer->used = 0;
+	return buffer;
+}
+
+int dumps_publish(struct live *live)
+{
+	for (struct dump *dump = live->dumps; dump; dump = dump->next) {
+		if (dump->closing)
+			continue;
+		if (!buffer_for(dump, 0))
 			return fail_no_memory();
-		buffer->job = (struct job){ .kind = JOB_ORDERED,
-					    .run = write_buffer,
-					    .done = on_written };
-		buffer->dump = dump;
-		buffer->error.code = 0;
-		buffer->used = 0;
+		dump->filling->publishes = true;
+		submit_buffer(dump);
 	}
+	return 0;
+}
+
+static int add_record(struct dump *dump, const struct perf_event_header *header)
+{
+	struct buffer *buffer = buffer_for(dump, header->size);
+
+	if (!buffer)
+		return fail_no_memory();
 	memcpy(buffer->bytes + buffer->used, header, header->size);
 	buffer->used += header->size;
 
@@ -135,7 +162,9 @@ static int add_record(struct dump *dump, const struct perf_event_header *header)
 static void run_close(struct job *job)
 {
 	struct dump *dump = container_of(job, struct dump, close_job);
+	int error = dump->writer && !dump->discarded ? writer_publish(dump->writer) : 0;
 
+	error_keep(&dump->close_error, error);
 	error_keep(&dump->close_error, close_writer(dump));
 }
 
@@ -152,6 +181,7 @@ static void close_dump(struct dump *dump)
 	if (!dump->begun || dump->closing)
 		return;
 	dump->closing = true;
+	dump->discarded = !dump->live->started && dump->live->source.mon->failed;
 	submit_buffer(dump);
 	dump->close_job = (struct job){ .kind = JOB_ORDERED, .run = run_close, .done = on_closed };
 	workers_submit(dump->live->workers, &dump->close_job);
@@ -176,6 +206,7 @@ static void release(void *context)
 	struct dump *dump = context;
 
 	close_dump(dump);
+	LL_DELETE(dump->live->dumps, dump);
 	dump->released = true;
 	free_if_unused(dump);
 }
@@ -199,6 +230,8 @@ int sbmon_save(struct sbmon *mon, const struct sbmon_save_opts *opts)
 		return fail_no_memory();
 	dump->live = live_of(mon);
 	dump->compress = ours.flags & SBMON_SAVE_ZSTD;
+	dump->reader = ours.reader_uid;
+	LL_PREPEND(dump->live->dumps, dump);
 	memcpy(dump->path, ours.path, strlen(ours.path));
 
 	dump->live->command.without_stdout |= !strcmp(ours.path, "-");

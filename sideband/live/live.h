@@ -115,6 +115,7 @@ struct live {
 	bool held;	  /* its head waits for a job */
 	/* While a dump's buffers are all in use, the queue and the rings stand still. */
 	unsigned int full_dumps;
+	struct dump *dumps;
 	/* Another SBMON_IDLE is sure to follow soon, so a dump may go on filling its buffer. */
 	bool provisional;
 	bool idle_due;
@@ -173,6 +174,9 @@ void scan_release(struct scanner *scanner);
 int drain(struct live *live);
 int drain_on_ring(struct live *live, int fd);
 int drain_on_timer(struct live *live);
+
+/* dump.c: the run has started, so its files may replace those of an earlier one. */
+int dumps_publish(struct live *live);
 
 /* hotplug.c */
 int hotplug_listen(struct live *live);

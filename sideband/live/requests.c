@@ -108,6 +108,12 @@ static int execute_command(struct live *live, struct request *request)
 		       watch_command(live, command->pidfd, on_command_exit, live->source.mon);
 }
 
+static int publish_dumps(struct live *live, struct request *request)
+{
+	request->writes = 0;
+	return dumps_publish(live);
+}
+
 static int start_timers(struct live *live, struct request *request)
 {
 	const struct sbmon_opts *opts = &live->source.mon->opts;
@@ -176,8 +182,9 @@ static int emit_end(struct live *live, struct request *request)
 }
 
 static const step *const steps[] = {
-	[REQUEST_START] = (const step[]){ listen_and_scan, drain_again, await_writes, poll_begin,
-					  execute_command, start_timers, NULL },
+	[REQUEST_START] =
+		(const step[]){ listen_and_scan, drain_again, await_writes, poll_begin,
+				execute_command, publish_dumps, start_timers, await_writes, NULL },
 	[REQUEST_FLUSH] = (const step[]){ check, scan_if_due, drain_again, await_writes, NULL },
 	[REQUEST_TICK] = (const step[]){ check, tick, NULL },
 	[REQUEST_STOP] = (const step[]){ check_cpus, poll_stop, scan_if_due, await_empty_queue,

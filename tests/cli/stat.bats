@@ -50,8 +50,8 @@ shape() {
 		for options in '' '-r 2' '-a -A' '-C 1' '-a -I 200' '-a -A -I 200'; do
 			# shellcheck disable=SC2086
 			set -- $format $options -e task-clock,faults,msr/tsc/ sleep 0.01
-			"$PERF_6_12" stat -o theirs "$@"
-			sbmon stat -o ours "$@"
+			"$PERF_6_12" stat "$@" 2>theirs
+			sbmon stat "$@" 2>ours
 			same "$(shape ours)" "$(shape theirs)"
 		done
 	done

@@ -26,7 +26,7 @@ static bool has_colour(void)
 	return !(refusal && *refusal) && terminal && strcmp(terminal, "dumb") != 0;
 }
 
-struct out *out_open(const char *path, int fallback_fd)
+struct out *out_open(const char *path, int fallback_fd, unsigned int flags)
 {
 	struct out *out = malloc(sizeof(*out));
 
@@ -39,18 +39,34 @@ struct out *out_open(const char *path, int fallback_fd)
 		fallback_fd = STDOUT_FILENO;
 	}
 	out->name = path ?: fallback_fd == STDERR_FILENO ? "standard error" : "standard output";
-	out->fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666) :
-			 fcntl(fallback_fd, F_DUPFD_CLOEXEC, 0);
+	out->fd = path ? create_output(path, flags) : fcntl(fallback_fd, F_DUPFD_CLOEXEC, 0);
 	if (out->fd < 0) {
-		complain("cannot write to %s: %m", out->name);
+		if (!path)
+			complain("cannot write to %s: %m", out->name);
 		free(out);
 		return NULL;
 	}
 	out->terminal = isatty(out->fd);
 	out->colour = out->terminal && has_colour();
+	out->is_named = path;
+	out->has_old_text = path && !(flags & OUTPUT_APPEND);
+	pthread_mutex_init(&out->replacing, NULL);
 	out->error = 0;
 	out->used = 0;
 	return out;
+}
+
+int out_replace(struct out *out)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&out->replacing);
+	/* Only a regular file can be truncated, and any other has no old text. */
+	if (out->has_old_text && ftruncate(out->fd, 0) && errno != EINVAL)
+		error = -errno;
+	out->has_old_text = error;
+	pthread_mutex_unlock(&out->replacing);
+	return error;
 }
 
 static void keep_failure(struct out *out)
@@ -60,10 +76,18 @@ static void keep_failure(struct out *out)
 		complain("cannot write to %s: %m", out->name);
 }
 
+void out_make_private(struct out *out)
+{
+	if (out->is_named && !out->error && make_private(out->fd))
+		keep_failure(out);
+}
+
 int out_flush(struct out *out)
 {
 	if (out->terminal && out->used)
 		on_terminal = true;
+	if (out->used && !out->error && out_replace(out))
+		keep_failure(out);
 	for (size_t done = 0; !out->error && done < out->used;) {
 		ssize_t wrote = write(out->fd, out->buffer + done, out->used - done);
 

@@ -3,10 +3,13 @@
 #ifndef TOOLS_OUTPUT_OUT_H
 #define TOOLS_OUTPUT_OUT_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "create.h"
 
 #define OUT_SIZE 65536
 
@@ -14,14 +17,26 @@ struct out {
 	int fd;
 	const char *name; /* for messages */
 	bool terminal;
-	bool colour; /* a terminal that has it, and no NO_COLOR */
-	int error;   /* of the first failed write; later output is dropped */
+	bool colour;   /* a terminal that has it, and no NO_COLOR */
+	int error;     /* of the first failed write; later output is dropped */
+	bool is_named; /* we have opened it by its path */
+	bool has_old_text;
+	pthread_mutex_t replacing;
 	size_t used;
 	char buffer[OUT_SIZE];
 };
 
 /* Opens @path, or uses @fallback_fd if that is NULL. Complains and returns NULL on failure. */
-struct out *out_open(const char *path, int fallback_fd);
+struct out *out_open(const char *path, int fallback_fd, unsigned int flags);
+
+/*
+ * A file keeps its old text until the first write or this call, from any thread,
+ * so a run that fails to start costs no earlier result.
+ */
+int out_replace(struct out *out);
+
+/* As OUTPUT_PRIVATE does. */
+void out_make_private(struct out *out);
 
 /* Returns 0, -EPIPE for a closed pipe, or -ECANCELED once it has complained of a failure. */
 int out_flush(struct out *out);

@@ -182,12 +182,13 @@ static const struct argp parser = {
 /* The output is opened last, so that a bad recording does not cost an earlier report. */
 static int write_report(struct report *report, const struct options *options)
 {
-	struct out *out = out_open(options->output, STDOUT_FILENO);
+	struct out *out = out_open(options->output, STDOUT_FILENO, 0);
 	bool written;
 	int error;
 
 	if (!out)
 		return EXIT_FAILURE;
+	out_replace(out);
 	if (!report->entries.count)
 		complain(report->recording->samples ?
 				 "no sample of %s passes the filters" :

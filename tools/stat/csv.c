@@ -8,8 +8,12 @@
 static void put_name(struct printer *printer, const char *name)
 {
 	const char *separator = printer->separator;
+	const char *also = strstr(name, separator) ? separator : NULL;
 
-	out_string(printer->out, text_of(name, strstr(name, separator) ? separator : NULL, 0));
+	/* These would open a quoted field, or a spreadsheet's formula. */
+	if (*name && strchr("\"=+-@", *name))
+		out_printf(printer->out, "\\x%02x", *name++);
+	out_string(printer->out, text_of(name, also, 0));
 	out_string(printer->out, separator);
 }
 

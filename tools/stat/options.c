@@ -245,7 +245,8 @@ static void add_details(struct stat_options *options)
 		extend_list(&options->count.events, levels[i], ',');
 }
 
-static void make_title(char *title, const struct sbmon_target *target)
+/* Arguments may hold secrets, so a title that goes into a file has none. */
+static void make_title(char *title, const struct sbmon_target *target, bool for_file)
 {
 	if (target->pids || target->tids) {
 		snprintf(title, TITLE_SIZE, "%s id '%s'", target->pids ? "process" : "thread",
@@ -256,6 +257,8 @@ static void make_title(char *title, const struct sbmon_target *target)
 		snprintf(title, TITLE_SIZE, "'CPU(s) %s'", target->cpus);
 	} else if (!target->command || target->cgroups || target->flags & SBMON_TARGET_ALL) {
 		snprintf(title, TITLE_SIZE, "'system wide'");
+	} else if (for_file) {
+		snprintf(title, TITLE_SIZE, "'%s'", target->command[0]);
 	} else {
 		size_t used = 0;
 
@@ -282,7 +285,8 @@ static void complete(struct stat_options *options)
 	if (options->run.opts.interval_ms && !options->summary)
 		count->flags |= SBMON_COUNT_FORGET;
 	add_details(options);
-	make_title(options->title, target);
+	make_title(options->title, target,
+		   options->run.save.path || (options->path && strcmp(options->path, "-")));
 	count->title = options->title;
 }
 

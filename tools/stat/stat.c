@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* sbmon stat: one handle for each run, and one aggregate for them all. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -97,33 +96,13 @@ static int configure(struct stat_run *stat)
 	return result < 0 ? complain_sbmon(result) : EXIT_SUCCESS;
 }
 
-static struct out *open_output(const struct stat_options *options)
-{
-	struct out *out;
-	int fd;
-
-	if (!options->append || !options->path || !strcmp(options->path, "-"))
-		return out_open(options->path, options->fd);
-	fd = open(options->path, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
-	if (fd < 0) {
-		complain("cannot write to %s: %m", options->path);
-		return NULL;
-	}
-	out = out_open(NULL, fd);
-	close(fd);
-	if (out)
-		out->name = options->path;
-	return out;
-}
-
-/* Only once the events are known to be good, so that a slip leaves an old file alone. */
 static int open_printer(struct printer *printer, const struct stat_options *options)
 {
 	if (printer->out)
 		return EXIT_SUCCESS;
 	printer->format = options->json ? &stat_json : options->separator ? &stat_csv : &stat_table;
 	printer->separator = options->separator;
-	printer->out = open_output(options);
+	printer->out = out_open(options->path, options->fd, options->append ? OUTPUT_APPEND : 0);
 	return printer->out && json_init(&printer->json, printer->out) ? EXIT_SUCCESS :
 									 EXIT_FAILURE;
 }
@@ -142,6 +121,7 @@ static bool run_once(struct stat_run *stat, int *status)
 								  run_start(stat->mon);
 	ran = !*status;
 	if (ran) {
+		out_replace(stat->printer.out);
 		*status = run_wait(stat->mon);
 		ran = !sbmon_wait(stat->mon);
 	}

@@ -192,7 +192,7 @@ int batch_run(struct sbmon *mon, struct model *model, const struct top_options *
 {
 	struct batch batch = { .options = options,
 			       .mon = mon,
-			       .out = out_open(NULL, STDOUT_FILENO) };
+			       .out = out_open(NULL, STDOUT_FILENO, 0) };
 	int status = EXIT_FAILURE;
 
 	if (!batch.out)

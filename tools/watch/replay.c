@@ -113,6 +113,8 @@ static int run(int argc, char **argv)
 	status = run_new(&mon, &replay.run) ?:
 			 view_open(&replay.view, mon, replay.summary ? 0 : VIEW_ALL);
 	status = status ?: run_start(mon) ?: run_wait(mon);
+	if (!status)
+		out_replace(replay.view.out);
 	if (!status && replay.summary && !run_interrupted())
 		print_summary(&replay.view, mon);
 	sbmon_free(mon);

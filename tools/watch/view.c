@@ -130,6 +130,11 @@ static int on_event(const struct sbmon_event *event, void *context)
 		view->ended_ns = event->time_ns;
 		return out_flush(view->out);
 	default:
+		/* Only now does a replay learn that its dump has arguments. */
+		if (event->kind == SBMON_EXEC && event->exec->args && !view->has_args) {
+			view->has_args = true;
+			out_make_private(view->out);
+		}
 		show(view, event);
 		return view->out->error;
 	}
@@ -141,7 +146,7 @@ int view_open(struct view *view, struct sbmon *mon, uint32_t wanted)
 
 	view->format = view->format ?: &text_format;
 	view->second = INT64_MIN;
-	view->out = out_open(view->path, STDOUT_FILENO);
+	view->out = out_open(view->path, STDOUT_FILENO, view->has_args ? OUTPUT_PRIVATE : 0);
 	if (!view->out || !json_init(&view->json, view->out))
 		return EXIT_FAILURE;
 	if (!wanted)
@@ -155,7 +160,7 @@ int view_open(struct view *view, struct sbmon *mon, uint32_t wanted)
 
 void view_summarize(const struct view *view)
 {
-	struct out *out = view->out->error ? NULL : out_open(NULL, STDERR_FILENO);
+	struct out *out = view->out->error ? NULL : out_open(NULL, STDERR_FILENO, 0);
 
 	if (!out)
 		return;

@@ -25,6 +25,7 @@ struct view {
 	const struct format *format;
 	const char *path;
 	bool quiet;
+	bool has_args; /* the output may hold secrets */
 
 	struct out *out;
 	struct json json;

@@ -112,7 +112,8 @@ static int run(int argc, char **argv)
 		watch.run.opts.flags |= SBMON_OPT_BPF_OPTIONAL;
 	if (!(view->shown & VIEW_ALL))
 		view->shown |= VIEW_ALL;
-	if (watch.run.opts.flags & SBMON_OPT_ARGS)
+	view->has_args = watch.run.opts.flags & SBMON_OPT_ARGS;
+	if (view->has_args)
 		view->shown |= SBMON_TASK_EVENTS;
 	if (watch.run.save.path && !strcmp(watch.run.save.path, "-") &&
 	    !strcmp(view->path ?: "-", "-"))
@@ -123,6 +124,7 @@ static int run(int argc, char **argv)
 		return EXIT_USAGE;
 	status = run_new(&mon, &watch.run) ?: view_open(view, mon, view->shown) ?: run_start(mon);
 	if (!status) {
+		out_replace(view->out);
 		status = run_wait(mon);
 		view_summarize(view);
 	}

@@ -111,8 +111,9 @@ enum sbmon_save_flag {
 
 struct sbmon_save_opts {
 	size_t size;
-	const char *path; /* "-" streams to standard output */
-	uint64_t flags;	  /* enum sbmon_save_flag */
+	const char *path;    /* "-" streams to standard output */
+	uint64_t flags;	     /* enum sbmon_save_flag */
+	uint64_t reader_uid; /* a user who may read the file too; 0 for none */
 };
 
 /* Before the start, subscribes a callback that writes a dump. Returns its id. */
