@@ -105,6 +105,21 @@ int BPF_PROG(sbmon_count_exec, struct task_struct *task)
 	return 0;
 }
 
+/* A process joins the target by its new name, in the middle of its turn. */
+SEC("tp_btf/task_rename")
+int BPF_PROG(sbmon_count_rename, struct task_struct *task)
+{
+	struct cpu *cpu = this_cpu();
+
+	if (!cpu || cpu->root || task->pid != (__s32)bpf_get_current_pid_tgid() ||
+	    !filter_root(task))
+		return 0;
+	set_busy(cpu, true);
+	restart_slice(ctx, cpu, cpu->epoch, cpu->on);
+	set_busy(cpu, false);
+	return 0;
+}
+
 struct mover {
 	struct task_struct *task;
 	__u32 cpu; /* that it runs on, if any, which may have missed its switch-in */

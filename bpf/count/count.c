@@ -193,6 +193,7 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 	skeleton->rodata->count_idle = target_is_all(target) && setup->rows & SBMON_ROW_TOTAL;
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_move, by_cgroup);
 	bpf_program__set_autoload(skeleton->progs.sbmon_count_exec, target->command_pid);
+	bpf_program__set_autoload(skeleton->progs.sbmon_count_rename, target->comm.count);
 
 	counting->accumulator.skeleton = skeleton;
 	counting->many_owners = by_cgroup || by_task;

@@ -12,6 +12,15 @@ struct {
 	__type(value, struct filter_wanted);
 } sbmon_filter_task_wanted SEC(".maps");
 
+/* The names that are known to match, with the flags of those that take them. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, FILTER_MAX_NAMES);
+	__type(key, struct filter_name);
+	__type(value, __u32);
+} sbmon_filter_name_known SEC(".maps");
+
 static __always_inline struct filter_member *find(struct task_struct *task)
 {
 	return find_storage(&sbmon_members, task);
@@ -47,6 +56,23 @@ int BPF_PROG(sbmon_filter_task_exec, struct task_struct *task)
 
 	if (member)
 		member->flags &= ~FILTER_AWAITS_EXEC;
+	return 0;
+}
+
+/* A brief process would be gone before user space had read its name. An exec renames too. */
+SEC("tp_btf/task_rename")
+int BPF_PROG(sbmon_filter_name_rename, struct task_struct *task, const char *comm)
+{
+	struct filter_member member = { .root = task_pid(task) };
+	struct filter_name name = {};
+	__u32 *flags;
+
+	bpf_probe_read_kernel_str(name.comm, sizeof(name.comm), comm);
+	flags = bpf_map_lookup_elem(&sbmon_filter_name_known, &name);
+	if (!flags || !member.root || task->pid != task->tgid)
+		return 0;
+	member.flags = *flags;
+	admit(task, member);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "filter.h"
 #include "object/object.h"
@@ -10,6 +11,7 @@
 #include "util.h"
 
 #define TASKS_PREFIX "sbmon_filter_task_"
+#define NAMES_PREFIX "sbmon_filter_name_"
 #define CGROUPS_PREFIX "sbmon_filter_cgroup_"
 #define FOLLOWED                                                                    \
 	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_REMOVE | SBMON_IDLE | \
@@ -75,6 +77,20 @@ static int want(struct filter *filter, int32_t tid, const struct filter_wanted *
 	return error;
 }
 
+/* If the map is full, a process of this name joins when its record is read. */
+static void learn_name(struct filter *filter, const char *comm)
+{
+	const struct target *target = &filter->mon->state.target;
+	uint32_t flags = target->flags & SBMON_TARGET_NO_INHERIT ? 0 : FILTER_INHERITS;
+	struct filter_name name = {};
+
+	if (strlen(comm) >= sizeof(name.comm) || !patterns_would_match(&target->comm, comm))
+		return;
+	memcpy(name.comm, comm, strlen(comm));
+	bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_filter_name_known), &name,
+			    &flags, BPF_NOEXIST);
+}
+
 static int want_task(struct filter *filter, const struct sbmon_event *event)
 {
 	const struct task *task = task_of(event->task);
@@ -111,6 +127,8 @@ static int on_event(const struct sbmon_event *event, void *context)
 		return 0;
 	if (event->kind == SBMON_IDLE)
 		return adopt_wanted(filter);
+	if (event->task && event->kind == SBMON_ADOPT)
+		learn_name(filter, event->task->comm);
 	if (event->task)
 		return want_task(filter, event);
 	if (event->cgroup->targeted)
@@ -131,6 +149,8 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 		return 0;
 	if (target_has_tasks(target))
 		error = object_use(mon, TASKS_PREFIX, &filter->skeleton);
+	if (!error && target->comm.count)
+		error = object_use(mon, NAMES_PREFIX, &filter->skeleton);
 	if (!error && target->cgroups.count)
 		error = object_use(mon, CGROUPS_PREFIX, &filter->skeleton);
 	if (error)
@@ -161,7 +181,11 @@ static int start(struct sbmon *mon, void *self)
 		filter->skeleton = NULL;
 	if (!filter->skeleton)
 		return 0;
-	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, CGROUPS_PREFIX);
+	error = object_attach(mon, TASKS_PREFIX)	 ?:
+			object_attach(mon, NAMES_PREFIX) ?:
+							   object_attach(mon, CGROUPS_PREFIX);
+	for (size_t i = 0; !error && i < target->comm.count; i++)
+		learn_name(filter, target->comm.all[i]->text);
 	if (error || !target->command_pid)
 		return error;
 	if (!(target->flags & SBMON_TARGET_NO_INHERIT))

@@ -6,6 +6,7 @@
 
 #define FILTER_MAX_CGROUPS 65536
 #define FILTER_MAX_WANTED 4096
+#define FILTER_MAX_NAMES 4096
 
 #define FILTER_INHERITS 1    /* what it creates joins too */
 #define FILTER_AWAITS_EXEC 2 /* the command, before its exec */
@@ -13,6 +14,10 @@
 struct filter_member {
 	__s32 root;
 	__u32 flags;
+};
+
+struct filter_name {
+	char comm[16];
 };
 
 /* A request to adopt the thread whose id is the key. */

@@ -196,6 +196,16 @@ static void short_lives_add_up_to_the_rusage(void **state)
 			       START_NS + stolen_ns() - stolen);
 }
 
+static void brief_processes_count_from_when_they_take_the_name(void **state)
+{
+	char *name = format("brief%d", getpid());
+	struct meter *meter = meter_start(TARGET(.comm = name), COUNT());
+
+	actor_run("repeat=100 [ fork [ touch=100 name=%s touch=200 ] join ]", name);
+	meter_stop(meter);
+	assert_in_range(meter_total(meter, FAULTS), 100 * 200, 100 * 250);
+}
+
 static void threads_and_roots_have_their_rows(void **state)
 {
 	struct child *first = waiting_actor("name=first thread [ name=worker touch=3000 ] join");
@@ -349,6 +359,7 @@ int main(int argc, char **argv)
 		TEST(target_reuses_an_outsiders_number_twice),
 		TEST(pid_namespaces_change_nothing),
 		TEST(short_lives_add_up_to_the_rusage),
+		TEST(brief_processes_count_from_when_they_take_the_name),
 		TEST(threads_and_roots_have_their_rows),
 		TEST(each_sleep_is_a_switch),
 		TEST(modifiers_and_migrations_come_from_the_pmu),
