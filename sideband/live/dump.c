@@ -193,7 +193,8 @@ static int on_event(const struct sbmon_event *event, void *context)
 	int error = dump->error;
 
 	if (!error && event->kind == SBMON_RECORD)
-		error = add_record(dump, event->record);
+		error = producers_omit(dump->live, event->record) ? 0 :
+								    add_record(dump, event->record);
 	else if (!error && event->kind == SBMON_IDLE && !dump->live->provisional)
 		submit_buffer(dump);
 	if (error || event->kind == SBMON_END)

@@ -38,6 +38,25 @@ total() {
 	done
 }
 
+# mappings_saved OPTION...: how many a run saves while the command beside it runs.
+mappings_saved() {
+	sbmon record -q --off-cpu "$@"
+	sbmon replay --summary perf.data | awk '/MMAP2/ { print $2 }'
+}
+
+@test "a bystander's mappings, and those that a JIT repeats, stay out of the file" {
+	local saved quiet
+
+	background sleep 60
+	# shellcheck disable=SC2016 # for the inner shell
+	saved=$(mappings_saved -p $! -- sh -c 'for i in $(seq 200); do actor protect=10; done')
+	((saved >= 3 && saved <= 20))
+	make_cgroup
+	quiet=$(mappings_saved -G "$CGROUP" -- actor protect=1)
+	saved=$(mappings_saved -G "$CGROUP" -- actor protect=5000)
+	((saved >= 3 && saved < quiet + 2500))
+}
+
 @test "perf names the marks" {
 	sbmon record --off-cpu -e dummy -- waiter deep 3000
 	for perf in perf "$PERF_6_12"; do

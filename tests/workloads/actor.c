@@ -84,6 +84,15 @@ static void step_touch(const struct step *step)
 	munmap(pages, size);
 }
 
+static void step_protect(const struct step *step)
+{
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	must(page == MAP_FAILED ? -1 : 0, "mmap");
+	for (long i = 0; i < step->number; i++)
+		must(mprotect(page, 1, PROT_EXEC) ?: mprotect(page, 1, PROT_WRITE), "mprotect");
+}
+
 static void step_tid(const struct step *step)
 {
 	dprintf(STDOUT_FILENO, "%ld\n", syscall(SYS_gettid));
@@ -245,6 +254,7 @@ static const struct {
 	{ "sleep", step_sleep },	 /* =MILLISECONDS */
 	{ "spin", step_spin },		 /* =MILLISECONDS of CPU time */
 	{ "touch", step_touch },	 /* =PAGES: one minor fault for each */
+	{ "protect", step_protect },	 /* =COUNT: makes one page executable so often */
 	{ "tid", step_tid },		 /* prints it */
 	{ "name", step_name },		 /* =COMM */
 	{ "cpu", step_cpu },		 /* =NUMBER */
