@@ -112,6 +112,16 @@ shape() {
 	run -1 grep 'could not be tracked' warnings
 }
 
+@test "a pipe that is not read delays the intervals, and loses no thread" {
+	# shellcheck disable=SC2016
+	sbmon stat -I 100 --per-thread -x, -o - -e cs \
+		sh -c 'actor "$1"; touch over' sh "repeat=$((2 * $(storm))) [ thread [ ] join ]" 2>warnings |
+		{ until [[ -e over ]]; do sleep 0.1; done; cat >ours; }
+	same "$(<warnings)" ''
+	# Thread ids are reused, and a thread may span two intervals.
+	between "$(grep -c ,actor- ours)" $((2 * $(storm))) $((2 * $(storm) + 2000))
+}
+
 @test "tasks that could not be tracked are reported" {
 	# shellcheck disable=SC2016
 	sbmon stat --per-thread -x, -o ours -e cs \

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "out.h"
+#include "spool.h"
 
 #define MAX_DIGITS 20
 
@@ -51,6 +52,7 @@ struct out *out_open(const char *path, int fallback_fd, unsigned int flags)
 	out->is_named = path;
 	out->has_old_text = path && !(flags & OUTPUT_APPEND);
 	pthread_mutex_init(&out->replacing, NULL);
+	out->spool = NULL;
 	out->error = 0;
 	out->used = 0;
 	return out;
@@ -69,35 +71,46 @@ int out_replace(struct out *out)
 	return error;
 }
 
-static void keep_failure(struct out *out)
+static void keep_failure(struct out *out, int error)
 {
-	out->error = errno == EPIPE ? -EPIPE : -ECANCELED;
-	if (out->error != -EPIPE)
-		complain("cannot write to %s: %m", out->name);
+	if (!error || out->error)
+		return;
+	out->error = error == -EPIPE ? -EPIPE : -ECANCELED;
+	if (error != -EPIPE)
+		complain("cannot write to %s: %s", out->name, strerror(-error));
 }
 
 void out_make_private(struct out *out)
 {
-	if (out->is_named && !out->error && make_private(out->fd))
-		keep_failure(out);
+	if (out->is_named && make_private(out->fd))
+		keep_failure(out, -errno);
+}
+
+bool out_spool(struct out *out)
+{
+	struct stat status;
+
+	if (!fstat(out->fd, &status) && S_ISREG(status.st_mode))
+		return true;
+	out->spool = spool_new(out->fd);
+	if (!out->spool)
+		keep_failure(out, -errno);
+	return out->spool;
+}
+
+static int put(struct out *out)
+{
+	return out_replace(out)	  ?:
+		       out->spool ? spool_add(out->spool, out->buffer, out->used) :
+				    write_fully(out->fd, out->buffer, out->used);
 }
 
 int out_flush(struct out *out)
 {
 	if (out->terminal && out->used)
 		on_terminal = true;
-	if (out->used && !out->error && out_replace(out))
-		keep_failure(out);
-	for (size_t done = 0; !out->error && done < out->used;) {
-		ssize_t wrote = write(out->fd, out->buffer + done, out->used - done);
-
-		if (wrote >= 0)
-			done += wrote;
-		else if (errno == EAGAIN) /* another holder has made it non-blocking */
-			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
-		else if (errno != EINTR)
-			keep_failure(out);
-	}
+	if (out->used && !out->error)
+		keep_failure(out, put(out));
 	out->used = 0;
 	return out->error;
 }
@@ -107,8 +120,10 @@ int out_close(struct out *out)
 	int error;
 
 	out_flush(out);
-	if (close(out->fd) && !out->error)
-		keep_failure(out);
+	if (out->spool)
+		keep_failure(out, spool_free(out->spool));
+	if (close(out->fd))
+		keep_failure(out, -errno);
 	error = out->error;
 	free(out);
 	return error;
@@ -193,7 +208,7 @@ void out_printf(struct out *out, const char *format, ...)
 	if (length >= 0) {
 		out_bytes(out, text, length);
 		free(text);
-	} else if (!out->error) {
-		keep_failure(out);
+	} else {
+		keep_failure(out, -errno);
 	}
 }

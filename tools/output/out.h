@@ -22,6 +22,7 @@ struct out {
 	bool is_named; /* we have opened it by its path */
 	bool has_old_text;
 	pthread_mutex_t replacing;
+	struct spool *spool; /* or NULL */
 	size_t used;
 	char buffer[OUT_SIZE];
 };
@@ -34,6 +35,9 @@ struct out *out_open(const char *path, int fallback_fd, unsigned int flags);
  * so a run that fails to start costs no earlier result.
  */
 int out_replace(struct out *out);
+
+/* From now on, a pipe or terminal that blocks does not hold up a flush. Complains on failure. */
+bool out_spool(struct out *out);
 
 /* As OUTPUT_PRIVATE does. */
 void out_make_private(struct out *out);

@@ -103,8 +103,11 @@ static int open_printer(struct printer *printer, const struct stat_options *opti
 	printer->format = options->json ? &stat_json : options->separator ? &stat_csv : &stat_table;
 	printer->separator = options->separator;
 	printer->out = out_open(options->path, options->fd, options->append ? OUTPUT_APPEND : 0);
-	return printer->out && json_init(&printer->json, printer->out) ? EXIT_SUCCESS :
-									 EXIT_FAILURE;
+	if (!printer->out || !json_init(&printer->json, printer->out))
+		return EXIT_FAILURE;
+	/* Intervals are printed by the thread that must keep emptying the accumulator. */
+	return !options->run.opts.interval_ms || out_spool(printer->out) ? EXIT_SUCCESS :
+									   EXIT_FAILURE;
 }
 
 /* Returns whether another run could follow. */
