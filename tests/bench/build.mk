@@ -13,7 +13,7 @@ $(O)/tests/bench/hot-stack: Documentation/examples/hot-stack.c $(O)/libsbmon.a
 	$(Q)$(LINK) -Icore/include -o $@ $^ $(LIB_LIBS) $(LDLIBS)
 
 .PHONY: bench soak bench-programs
-bench-programs: $(BENCH_PROGRAMS) $(O)/sbmon $(O)/tests/bench/hot-stack
+bench-programs: $(BENCH_PROGRAMS) $(O)/sbmon $(O)/tests/bench/hot-stack $(O)/tests/workloads/swarm $(O)/tests/workloads/waiter
 bench: bench-deps
 	$(Q)$(MAKE) $(JOBS) bench-programs perf
 	$(Q)BUILD=$(abspath $(O)) PERF=$(abspath $(PERF_6_12)) tests/bench/run $(SUITES)

@@ -163,6 +163,18 @@ static void short_waits_are_sampled_without_bias(void **state)
 			      5);
 }
 
+static void short_waits_before_an_exec_have_the_old_stack(void **state)
+{
+	struct recording *recording =
+		record_command(PROFILE(.events = "dummy", .flags = SBMON_PROFILE_OFF_CPU,
+				       .threshold_ns = 1000 * MS),
+			       WAITER("brief_then_exec"), NULL);
+
+	assert_in_range(
+		sum_of(recording, .stack = ";brief_then_exec;brief;", .states = ASLEEP).period,
+		sum_of(recording, .states = ASLEEP).period * 9 / 10, UINT64_MAX);
+}
+
 static void each_long_wait_has_its_sample(void **state)
 {
 	struct child *child = child_start(WAITER("naps", "200"));
@@ -413,6 +425,7 @@ int main(int argc, char **argv)
 		TEST(a_wait_after_many_children_is_there),
 		TEST(a_thread_that_execs_has_times_under_both_numbers),
 		TEST(short_waits_are_sampled_without_bias),
+		TEST(short_waits_before_an_exec_have_the_old_stack),
 		TEST(each_long_wait_has_its_sample),
 		TEST(the_threshold_can_be_changed),
 		TEST(short_waits_keep_their_stack_when_the_ring_is_full),

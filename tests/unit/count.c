@@ -142,7 +142,7 @@ static char *printed(struct aggregate *aggregate, const struct stat_format *as)
 {
 	struct printer printer = { .format = as,
 				   .separator = ",",
-				   .out = out_open(scratch("out"), -1) };
+				   .out = out_open(scratch("out"), -1, 0) };
 
 	assert_true(json_init(&printer.json, printer.out));
 	print_aggregate(&printer, aggregate, NULL);

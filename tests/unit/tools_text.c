@@ -30,7 +30,7 @@ static void durations_keep_three_digits(void **state)
 static void json_is_valid_for_any_bytes(void **state)
 {
 	char *path = scratch("json");
-	struct out *out = out_open(path, -1);
+	struct out *out = out_open(path, -1, 0);
 	struct json json;
 
 	assert_true(json_init(&json, out));
@@ -48,7 +48,7 @@ static void json_is_valid_for_any_bytes(void **state)
 static void numbers_are_right_around_each_power(void **state)
 {
 	char *path = scratch("numbers"), *expected = format("%s", "");
-	struct out *out = out_open(path, -1);
+	struct out *out = out_open(path, -1, 0);
 	uint64_t ten = 1;
 
 	for (int bit = 0; bit < 64; bit++, ten *= bit < 20 ? 10 : 1) {

@@ -337,6 +337,15 @@ static void naps(void)
 	say(whole);
 }
 
+/* Its waits are too few to close a stride. */
+static void brief_then_exec(void)
+{
+	for (uint64_t slept = 0; slept < MS / 4;)
+		slept += brief();
+	execl("/bin/true", "true", NULL);
+	abort();
+}
+
 static FRAME void on_signal(int signal)
 {
 	outer();
@@ -404,13 +413,28 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenarios[] = {
-		SCENARIO(chain),  SCENARIO(paths),	 SCENARIO(deep),
-		SCENARIO(hung),	  SCENARIO(crowd),	 SCENARIO(spin),
-		SCENARIO(rivals), SCENARIO(hop),	 SCENARIO(forks_and_waits),
-		SCENARIO(churn),  SCENARIO(once),	 SCENARIO(children),
-		SCENARIO(plugin), SCENARIO(contained),	 SCENARIO(mixed),
-		SCENARIO(naps),	  SCENARIO(interrupted), SCENARIO(with_buffer),
-		SCENARIO(woken),  SCENARIO(in_bpf),	 SCENARIO(usurper),
+		SCENARIO(chain),
+		SCENARIO(paths),
+		SCENARIO(deep),
+		SCENARIO(hung),
+		SCENARIO(crowd),
+		SCENARIO(spin),
+		SCENARIO(rivals),
+		SCENARIO(hop),
+		SCENARIO(forks_and_waits),
+		SCENARIO(churn),
+		SCENARIO(once),
+		SCENARIO(children),
+		SCENARIO(plugin),
+		SCENARIO(contained),
+		SCENARIO(mixed),
+		SCENARIO(naps),
+		SCENARIO(interrupted),
+		SCENARIO(with_buffer),
+		SCENARIO(woken),
+		SCENARIO(in_bpf),
+		SCENARIO(usurper),
+		SCENARIO(brief_then_exec),
 	};
 
 	argument = argc > 2 ? argv[2] : "";

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154,SC2016 # "run" sets the variables, and backticks are Markdown
+
+# recorded WORK COMMAND...: rows for the off-CPU time without a stack, and for the file's growth.
+recorded() {
+	timed 1 "$sbmon" record --off-cpu -- "${@:2}"
+	bound "$1: time without a stack" % "$("$sbmon" report --format folded --state off-cpu 2>>log |
+		awk '{ all += $NF } /\[(stack lost|short waits)\]/ { bad += $NF } END { print 100 * bad / all }')" '<' 3
+	bound 'the same: file' 'MB/s for each CPU' "$(calc "$(stat -c %s perf.data) / 1000 / $wall / $(nproc)")" '<' 1
+}
+
+swarm=$BUILD/tests/workloads/swarm
+messaging=("$PERF" bench sched messaging -g 10 -l 1000)
+
+recorded '400 busy processes' sh -c 'for i in $(seq 400); do timeout 5 sh -c "while :; do :; done" & done; wait'
+recorded '2,000 threads that sleep briefly' "$swarm" sleepers 2000
+recorded '2,000 threads that wake at once' "$swarm" herd 2000
+recorded 'a build of 32 jobs' make -B -j32 -C "$tree" O="$work/build" "$work/build/library.o"
+recorded messaging "${messaging[@]}"
+
+timed 5 "${messaging[@]}"
+alone=$cpu
+spread=$(awk 'NR == 1 || $2 < low { low = $2 } $2 > high { high = $2 } END { print (high - low) / 2 }' results)
+rival '`perf record --off-cpu`' 5 "$PERF" record --off-cpu -- "${messaging[@]}"
+timed 5 "$sbmon" record --off-cpu -- "${messaging[@]}"
+noise=$spread row "messaging: added CPU, the recorder's included" ms "$(calc "$cpu - $alone")" "$peer" \
+	"$(calc "$peer_cpu - $alone")" 2
+
+mkdir copies
+for ((i = 0; i < 1000; i++)); do
+	cp "$BUILD/tests/workloads/waiter" copies/$i
+done
+timed 1 "$sbmon" record --off-cpu -- sh -c 'ls copies/* | xargs -P 8 -I {} env {} once'
+bound '1,000 binaries: memory' MB "$rss" '<' 150
