@@ -12,6 +12,8 @@
 #define STRIDE_MAX 20000000ULL
 #define STRIDES_IN_THREAD 64
 #define STRIDES_IN_ALL 4096
+/* Threads that start together run up a debt, which must not leave each with a single sample. */
+#define STRIDE_YOUNG 500000000ULL
 
 __u64 offcpu_sampled __weak;
 
@@ -19,8 +21,11 @@ static __always_inline __u64 choose_stride(const struct account *account, __u64 
 {
 	__u64 own = account->sampled / STRIDES_IN_THREAD, all = offcpu_sampled / STRIDES_IN_ALL;
 	__u64 stride = own < all ? own : all, least = budget_stride(now);
+	__u64 most = account->total / 2 > STRIDE_YOUNG ? account->total / 2 : STRIDE_YOUNG;
 
 	stride = stride < STRIDE_MIN ? STRIDE_MIN : stride > STRIDE_MAX ? STRIDE_MAX : stride;
+	if (least > most)
+		least = most;
 	return stride > least ? stride : least;
 }
 

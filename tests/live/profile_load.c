@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* With more waits than can each have a stack, does the time still go to the right places? */
+#include <math.h>
 #include <unistd.h>
 
 #include "support/process.h"
@@ -22,12 +23,18 @@ static void assert_few_lack_a_stack(const struct recording *recording)
 	assert_in_range(lacking, 0, sum_of(recording, .states = OFF_CPU).period * 3 / 100);
 }
 
-/* For a place with less than a third of the time, chance alone could make 5%. */
+/* Within 5%, or 4.5 standard deviations for a place that has too few samples for that. */
 static void assert_share(const struct recording *recording, const char *stack, uint64_t truth)
 {
-	uint64_t all = sum_of(recording, .states = OFF_CPU).period;
-	uint64_t slack = (truth > all / 3 ? truth : all / 3) / 20;
+	double all = (double)sum_of(recording, .states = OFF_CPU).period,
+	       share = (double)truth / all;
+	double squares = 0;
+	uint64_t slack;
 
+	for (size_t i = 0; i < recording->nr_samples; i++)
+		squares += pow((double)recording->samples[i].period, 2);
+	slack = (uint64_t)fmax((double)truth / 20, 4.5 * sqrt(squares * share * fabs(1 - share)));
+	assert_true(slack < all / 10);
 	assert_in_range(sum_of(recording, .stack = stack).period, truth > slack ? truth - slack : 0,
 			truth + slack);
 }
