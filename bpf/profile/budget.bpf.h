@@ -57,7 +57,7 @@ static __always_inline bool ring_is_tight(void)
 }
 
 /* From which length a wait has its own sample just now. */
-static __noinline __u64 budget_threshold(__u64 now)
+__weak __noinline __u64 budget_threshold(__u64 now)
 {
 	__u64 raised = offcpu_fixed_threshold ? 0 : budget_stride(now);
 

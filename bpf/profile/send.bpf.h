@@ -18,15 +18,18 @@ static __always_inline void copy_kernel_stack(struct slot *slot, struct task_str
 }
 
 /* Time that is left without a stack will be sent at the thread's end. */
-static __noinline void give_up_stack(struct thread *thread)
+__weak __noinline int give_up_stack(struct thread *thread)
 {
-	bool lost = false;
+	int lost = 0;
 
+	if (!thread)
+		return 0;
 	for_each_wait_state(state)
 		lost |= account_refuse(ACCOUNT(thread, state), thread->since);
 	thread->has_pending = false;
 	if (lost)
 		count_loss(SBMON_LOSS_STACKS);
+	return 0;
 }
 
 static __always_inline void describe_wait(struct stack_message *message, struct thread *thread)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What becomes of an account when the stack that it wanted has been sent, or refused. */
+/*
+ * What becomes of an account when the stack that it wanted has been sent, or
+ * refused. The global functions are verified once, and not for each state and path.
+ */
 #ifndef BPF_PROFILE_STRIDE_BPF_H
 #define BPF_PROFILE_STRIDE_BPF_H
 
@@ -65,15 +68,19 @@ static __noinline void draw_next(struct account *account, __u64 now)
 }
 
 /* The candidate that was due has been sent. */
-static __always_inline void account_hold(struct account *account, __u64 now)
+__weak __noinline int account_hold(struct account *account, __u64 now)
 {
-	__u64 closing = account_closing(account);
+	__u64 closing;
 
+	if (!account)
+		return 0;
+	closing = account_closing(account);
 	if (closing)
 		close_stride(account, closing, now);
 	account->held = account->due;
 	account->due = 0;
 	draw_next(account, now);
+	return 0;
 }
 
 /* The held candidate's sample has been sent, and no other has taken its place. */
@@ -94,11 +101,20 @@ static __always_inline bool has_stand_in(const struct account *account)
 	return account->covered && account->held >= account->due / 2;
 }
 
-/* The stack that was due cannot be taken. Returns whether time is left without one. */
-static __always_inline bool account_refuse(struct account *account, __u64 now)
+/* Whether time would be left without a stack if the one that is due were refused. */
+__weak __noinline int account_needs_stack(const struct account *account)
 {
-	bool lost = account->pending;
+	return account && (account->pending || (account->due && !has_stand_in(account)));
+}
 
+/* The stack that was due cannot be taken. Returns whether time is left without one. */
+__weak __noinline int account_refuse(struct account *account, __u64 now)
+{
+	bool lost;
+
+	if (!account)
+		return false;
+	lost = account->pending;
 	if (account->due && has_stand_in(account)) {
 		draw_next(account, now);
 	} else if (account->due) {

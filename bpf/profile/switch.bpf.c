@@ -34,13 +34,10 @@ static __always_inline void enter(struct thread *thread, struct task_struct *tas
 /* A candidate that would only follow another leaves the second half of the room alone. */
 static __always_inline bool has_room(const struct thread *thread)
 {
-	bool needed = false;
+	int needed = 0;
 
-	for_each_wait_state(state) {
-		const struct account *account = ACCOUNT(thread, state);
-
-		needed |= account->pending || (account->due && !has_stand_in(account));
-	}
+	for_each_wait_state(state)
+		needed |= account_needs_stack(ACCOUNT(thread, state));
 	return needed ? ring_used() < profile_room : !ring_is_tight();
 }
 

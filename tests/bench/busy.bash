@@ -10,7 +10,7 @@ recorded() {
 }
 
 swarm=$BUILD/tests/workloads/swarm
-messaging=("$PERF" bench sched messaging -g 10 -l 1000)
+messaging=("$PERF" bench sched messaging -g 10 -l 500)
 
 recorded '400 busy processes' sh -c 'for i in $(seq 400); do timeout 5 sh -c "while :; do :; done" & done; wait'
 recorded '2,000 threads that sleep briefly' "$swarm" sleepers 2000
@@ -18,13 +18,17 @@ recorded '2,000 threads that wake at once' "$swarm" herd 2000
 recorded 'a build of 32 jobs' make -B -j32 -C "$tree" O="$work/build" "$work/build/library.o"
 recorded messaging "${messaging[@]}"
 
-timed 5 "${messaging[@]}"
-alone=$cpu
-spread=$(awk 'NR == 1 || $2 < low { low = $2 } $2 > high { high = $2 } END { print (high - low) / 2 }' results)
-rival '`perf record --off-cpu`' 5 "$PERF" record --off-cpu -- "${messaging[@]}"
-timed 5 "$sbmon" record --off-cpu -- "${messaging[@]}"
-noise=$spread row "messaging: added CPU, the recorder's included" ms "$(calc "$cpu - $alone")" "$peer" \
-	"$(calc "$peer_cpu - $alone")" 2
+# They take turns, as the cost of the workload itself drifts by more than what is measured.
+for _ in 1 2 3 4 5 6 7; do
+	timed 1 "${messaging[@]}"
+	alone=$cpu
+	timed 1 "$PERF" record --off-cpu -- "${messaging[@]}"
+	calc "$cpu - $alone" >>theirs
+	timed 1 "$sbmon" record --off-cpu -- "${messaging[@]}"
+	calc "$cpu - $alone" >>ours
+done
+row "messaging: added CPU, the recorder's included" ms "$(sort -g ours | sed -n 4p)" '`perf record --off-cpu`' \
+	"$(sort -g theirs | sed -n 4p)" 2
 
 mkdir copies
 for ((i = 0; i < 1000; i++)); do
