@@ -133,7 +133,7 @@ static struct buffer *buffer_for(struct dump *dump, size_t size)
 int dumps_publish(struct live *live)
 {
 	for (struct dump *dump = live->dumps; dump; dump = dump->next) {
-		if (dump->closing)
+		if (!dump->begun || dump->closing)
 			continue;
 		if (!buffer_for(dump, 0))
 			return fail_no_memory();

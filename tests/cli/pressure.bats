@@ -112,7 +112,11 @@ check() {
 	(($(memory_kb) < before + 32768))
 	kill -CONT "$held"
 
-	if [[ $1 == record ]]; then record_admits_loss; else wait_until "$1_admits_loss"; fi
+	case "$1 $2" in
+	record*) record_admits_loss ;;
+	'stat blocked') ;; # it reads on, so it need not have lost anything
+	*) wait_until "$1_admits_loss" ;;
+	esac
 	wait_until "$1_is_right"
 }
 

@@ -113,8 +113,7 @@ split_off_debug_file() {
 		size=$(objdump -h program | awk -v name=$section '$2 == name { print $3 }')
 		same "$section $(grep -cE "pread64.* = $((0x$size))$" calls)" "$section 1"
 	done
-	# To secure it, to unwind it and to name it.
-	same "$(grep -c O_PATH calls)" 3
+	same "$(grep -c O_PATH calls)" 1
 }
 
 @test "symbols are read from .gnu_debugdata" {

@@ -138,6 +138,7 @@ static void release_copy(void *context)
 {
 	struct copy *copy = context;
 
+	contents_release_all(&copy->binaries);
 	binaries_release(&copy->binaries);
 	elf_file_close(&copy->file);
 	close(copy->fd);
