@@ -51,10 +51,12 @@ static bool has_begun(const char *dump)
 	return !stat(dump, &status) && status.st_size;
 }
 
+/* LeakSanitizer stops every thread at the exit, and would wait for the stalled one for ever. */
 static struct child *start_recorder(const char *option, const char *value)
 {
-	return child_start(ARGV(built("sbmon"), "record", "-q", "--off-cpu", "-e", "dummy", "-o",
-				scratch("dump"), option, value));
+	return child_start(ARGV("env", "ASAN_OPTIONS=detect_leaks=0", built("sbmon"), "record",
+				"-q", "--off-cpu", "-e", "dummy", "-o", scratch("dump"), option,
+				value));
 }
 
 static char *end_and_fold(struct child *recorder)
