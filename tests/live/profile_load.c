@@ -9,6 +9,13 @@
 
 #define OFF_CPU (IN(RUNNABLE) | IN(INTERRUPTIBLE) | IN(UNINTERRUPTIBLE))
 
+/* Emulation and the sanitizers make each stack many times dearer. Both counts exceed the budget. */
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#define THREADS 200
+#else
+#define THREADS (in_guest() ? 200 : 1000)
+#endif
+
 static struct recording *record_swarm(const char *scenario, int threads, uint64_t **truth)
 {
 	return record_command(WAITS_ONLY, ARGV(workload("swarm"), scenario, format("%d", threads)),
@@ -42,7 +49,7 @@ static void assert_share(const struct recording *recording, const char *stack, u
 static void each_place_of_many_sleepers_has_its_share(void **state)
 {
 	uint64_t *truth, began = now_ns();
-	struct recording *recording = record_swarm("sleepers", in_guest() ? 200 : 1000, &truth);
+	struct recording *recording = record_swarm("sleepers", THREADS, &truth);
 	uint64_t seconds = (now_ns() - began) / (1000 * MS) + 1;
 
 	assert_few_lack_a_stack(recording);
@@ -59,7 +66,7 @@ static void each_place_of_many_sleepers_has_its_share(void **state)
 static void threads_that_wake_together_keep_their_stacks(void **state)
 {
 	uint64_t *truth;
-	struct recording *recording = record_swarm("herd", in_guest() ? 200 : 1000, &truth);
+	struct recording *recording = record_swarm("herd", THREADS, &truth);
 
 	assert_few_lack_a_stack(recording);
 	assert_share(recording, ";member;together;", truth[3]);

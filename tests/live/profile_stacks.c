@@ -71,7 +71,7 @@ static void every_path_has_its_stack(void **state)
 	/* An emulated CPU may stall inside the scheduler, and leave little of a sleep. */
 	struct recording *recording =
 		record_command(PROFILE(.events = "dummy", .flags = SBMON_PROFILE_OFF_CPU,
-				       .threshold_ns = in_guest() ? 1 : 0),
+				       .threshold_ns = in_guest() ? 1 : MS),
 			       WAITER("paths"), NULL);
 	bool *seen = allocate(4096 * sizeof(*seen));
 	size_t distinct = 0;
