@@ -32,8 +32,8 @@ suite_sanitized = echo '$(HASH) With -fsanitize=$(SANITIZERS_$(1))'; \
 boot = $(if $(3),echo '$(HASH) On Linux $(1) with cgroup $(2)'; \
 	tests/vm/run -k $(1) -c $(2) -n $(GUEST_CPUS) -t 1800 $(GUEST_FILES:%=-a %) \
 	tap $(3:$(O)/%=/build/%) || [ $$? = 1 ] || \
-	printf '\nnot ok - the guest did not finish\n';)
-# $(call suite_guest,SERIES,LAYOUT) boots for six programs at a time, so that a crash of QEMU's costs little.
+	printf '\nnot ok - the %s guest did not finish %s\n' '$(1) $(2)' '$(notdir $(3))';)
+# $(call suite_guest,SERIES,LAYOUT) boots for six programs at a time, so that a crash hides few results.
 suite_guest = $(call boots,$(1),$(2),$(CHECKED_IN_$(2)))
 boots = $(if $(3),$(call boot,$(1),$(2),$(wordlist 1,6,$(3))) \
 	$(call boots,$(1),$(2),$(wordlist 7,$(words $(3)),$(3))))
@@ -59,6 +59,7 @@ programs-asan programs-tsan: programs-%: $(KERNEL_READY)
 	@$(MAKE) O=$(O)/$* SANITIZE=$(SANITIZERS_$*) programs-checked
 
 guest-kernels:
+	@tests/vm/qemu >/dev/null
 	@for series in $(GUEST_SERIES); do tests/vm/kernel $$series >/dev/null || exit; done
 
 check-unit: $(CHECKED_UNIT)
