@@ -31,7 +31,8 @@ check_counts() {
 @test "recordings have the counts that perf gives" {
 	for perf in perf "$PERF_6_12"; do
 		perf_record "$perf" -e cpu-clock -o plain
-		perf_record "$perf" -e cpu-clock,faults -g -s -o several
+		# With -s, an exit writes to the rings of all CPUs, and can damage one that is in use.
+		(taskset -pc 0 $BASHPID >/dev/null && perf_record "$perf" -e cpu-clock,faults -g -s -o several)
 		perf_record "$perf" -e cpu-clock --call-graph dwarf -z -o compressed
 		perf_record "$perf" -e '{cpu-clock,faults}:S' -o group
 		perf_record "$perf" -e cpu-clock -o - >stream
