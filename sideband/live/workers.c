@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -53,7 +54,7 @@ struct workers {
 	uint64_t ordered_submitted, ordered_done;
 	int64_t hurry_at; /* 0 until the run is ending */
 	int normal_nice;
-	bool boosted, cancelled;
+	bool cancelled;
 	int proc_fd, finished_fd;
 
 	/* Under the lock. */
@@ -63,6 +64,7 @@ struct workers {
 	unsigned int active[JOB_KINDS];
 	struct worker all[MAX_WORKERS];
 	size_t count, idle, detached;
+	int nice; /* of all workers */
 	bool stopping;
 	void (*release)(void *context);
 };
@@ -142,6 +144,7 @@ static void *work(void *context)
 	pthread_setname_np(pthread_self(), "sbmon-worker");
 	pthread_mutex_lock(&pool->lock);
 	worker->tid = gettid();
+	setpriority(PRIO_PROCESS, worker->tid, pool->nice);
 	while (!pool->stopping) {
 		struct job *job = next_job(pool);
 
@@ -163,15 +166,12 @@ static void *work(void *context)
  */
 static void boost(struct workers *pool, bool on)
 {
-	int nice;
+	int nice = on ? MIN(getpriority(PRIO_PROCESS, 0), pool->normal_nice) : pool->normal_nice;
 
-	if (!on && !pool->boosted)
+	if (nice == pool->nice)
 		return;
-	nice = on ? getpriority(PRIO_PROCESS, 0) : pool->normal_nice;
-	if (on && nice >= pool->normal_nice)
-		return;
-	pool->boosted = on;
 	pthread_mutex_lock(&pool->lock);
+	pool->nice = nice;
 	for (size_t i = 0; i < pool->count; i++)
 		if (pool->all[i].tid)
 			setpriority(PRIO_PROCESS, pool->all[i].tid, nice);
@@ -265,6 +265,7 @@ int workers_new(struct workers **result, struct event_base *base, int proc_fd,
 	*pool = (struct workers){ .notify = notify,
 				  .context = context,
 				  .normal_nice = getpriority(PRIO_PROCESS, 0),
+				  .nice = getpriority(PRIO_PROCESS, 0),
 				  .proc_fd = proc_fd,
 				  .finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				  .lock = PTHREAD_MUTEX_INITIALIZER,
