@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
@@ -56,10 +57,11 @@ struct workers {
 	int normal_nice;
 	bool cancelled;
 	int proc_fd, finished_fd;
+	/* pthread_cond_signal() can wait for a worker that it woke earlier to get a CPU. */
+	sem_t work;
 
 	/* Under the lock. */
 	pthread_mutex_t lock;
-	pthread_cond_t work;
 	struct job *queued[JOB_KINDS], *done;
 	unsigned int active[JOB_KINDS];
 	struct worker all[MAX_WORKERS];
@@ -98,8 +100,7 @@ static bool wake_worker(struct workers *pool)
 {
 	if (!next_job(pool))
 		return true;
-	pthread_cond_signal(&pool->work);
-	return pool->idle || !add_worker(pool);
+	return pool->idle ? !sem_post(&pool->work) : !add_worker(pool);
 }
 
 static void run_job(struct worker *worker, struct job *job)
@@ -121,16 +122,20 @@ static void run_job(struct worker *worker, struct job *job)
 	worker->job = NULL;
 	worker->has_blocked = false;
 	worker->blocked = 0;
-	if (!pool->done)
-		eventfd_write(pool->finished_fd, 1);
 	DL_APPEND(pool->done, job);
+	if (pool->done != job)
+		return;
+	/* The loop preempts us, and would then wait for the lock until we had a CPU again. */
+	pthread_mutex_unlock(&pool->lock);
+	eventfd_write(pool->finished_fd, 1);
+	pthread_mutex_lock(&pool->lock);
 }
 
 static void destroy(struct workers *pool)
 {
 	pool->release(pool->context);
 	close_fd(&pool->finished_fd);
-	pthread_cond_destroy(&pool->work);
+	sem_destroy(&pool->work);
 	pthread_mutex_destroy(&pool->lock);
 	free(pool);
 }
@@ -148,10 +153,13 @@ static void *work(void *context)
 	while (!pool->stopping) {
 		struct job *job = next_job(pool);
 
-		if (job)
+		if (job) {
 			run_job(worker, job);
-		else
-			pthread_cond_wait(&pool->work, &pool->lock);
+			continue;
+		}
+		pthread_mutex_unlock(&pool->lock);
+		sem_wait(&pool->work);
+		pthread_mutex_lock(&pool->lock);
 	}
 	last = worker->detached && !--pool->detached && pool->release;
 	pthread_mutex_unlock(&pool->lock);
@@ -268,8 +276,8 @@ int workers_new(struct workers **result, struct event_base *base, int proc_fd,
 				  .nice = getpriority(PRIO_PROCESS, 0),
 				  .proc_fd = proc_fd,
 				  .finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-				  .lock = PTHREAD_MUTEX_INITIALIZER,
-				  .work = PTHREAD_COND_INITIALIZER };
+				  .lock = PTHREAD_MUTEX_INITIALIZER };
+	sem_init(&pool->work, 0, 0);
 	if (pool->finished_fd < 0)
 		return fail(-errno, "cannot make an eventfd: %m");
 	pool->finished =
@@ -341,8 +349,8 @@ void workers_stop(struct workers *workers)
 	for (size_t i = 0; i < workers->count; i++) {
 		workers->all[i].detached = workers->all[i].job;
 		workers->detached += workers->all[i].detached;
+		sem_post(&workers->work);
 	}
-	pthread_cond_broadcast(&workers->work);
 	pthread_mutex_unlock(&workers->lock);
 
 	for (size_t i = 0; i < workers->count; i++)
