@@ -184,14 +184,6 @@ bool patterns_match(const struct patterns *patterns, const char *name)
 	return any;
 }
 
-bool patterns_would_match(const struct patterns *patterns, const char *name)
-{
-	for (size_t i = 0; i < patterns->count; i++)
-		if (pattern_match(patterns->all[i], name))
-			return true;
-	return false;
-}
-
 const char *patterns_unmatched(const struct patterns *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++)

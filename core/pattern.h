@@ -23,8 +23,6 @@ int patterns_parse_cgroups(struct patterns *patterns, const char *list);
 bool pattern_match_cgroup(const struct pattern *pattern, const char *path);
 bool patterns_match(const struct patterns *patterns, const char *name);
 bool patterns_match_cgroup(const struct patterns *patterns, const char *path);
-/* For a name that nothing may have had yet. */
-bool patterns_would_match(const struct patterns *patterns, const char *name);
 /* The text of the first that has never matched; NULL if all have. */
 const char *patterns_unmatched(const struct patterns *patterns);
 void patterns_release(struct patterns *patterns);

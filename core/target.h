@@ -36,6 +36,11 @@ static inline bool target_is_ids(const struct target *target)
 	return target_has_tasks(target) && !target->comm.count && !target->cgroups.count;
 }
 
+static inline bool target_inherits(const struct target *target)
+{
+	return !(target->flags & SBMON_TARGET_NO_INHERIT);
+}
+
 /* Whether it covers every task, on the CPUs that it covers. */
 static inline bool target_is_all(const struct target *target)
 {

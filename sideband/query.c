@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sbmon/profile.h>
 
+#include "count/count.h"
 #include "handle.h"
 
 const struct sbmon_task *sbmon_find_task(const struct sbmon *mon, int32_t tid)
@@ -49,14 +50,15 @@ const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon)
 
 static int get_stats(struct sbmon *mon, void *argument)
 {
+	const char *unmatched = patterns_unmatched(&mon->state.target.comm);
 	struct sbmon_stats *stats = argument;
 	size_t size = stats->size;
 
 	if (size < sizeof(size))
 		return fail(-EINVAL, "struct sbmon_stats has no size: set .size with sizeof");
 	mon->source->stats.lost = mon->state.lost;
-	mon->source->stats.unmatched = patterns_unmatched(&mon->state.target.comm) ?:
-					       patterns_unmatched(&mon->state.target.cgroups);
+	unmatched = unmatched ?: patterns_unmatched(&mon->state.target.cgroups);
+	mon->source->stats.unmatched = unmatched ?: counts_unmatched(&mon->state);
 	memset(stats, 0, size);
 	memcpy(stats, &mon->source->stats, size < sizeof(*stats) ? size : sizeof(*stats));
 	stats->size = size;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A child runs before its FORK record is read, so the kernel has to do the inheriting. */
-#include "filter.bpf.h"
+#include "member.bpf.h"
 
 bool filter_list_all;
 
@@ -11,33 +11,6 @@ struct {
 	__type(key, __s32);
 	__type(value, struct filter_wanted);
 } sbmon_filter_task_wanted SEC(".maps");
-
-/* The names that are known to match, with the flags of those that take them. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__uint(max_entries, FILTER_MAX_NAMES);
-	__type(key, struct filter_name);
-	__type(value, __u32);
-} sbmon_filter_name_known SEC(".maps");
-
-static __always_inline struct filter_member *find(struct task_struct *task)
-{
-	return find_storage(&sbmon_members, task);
-}
-
-static __always_inline struct filter_member *admit(struct task_struct *task,
-						   struct filter_member as)
-{
-	struct filter_member *member =
-		bpf_task_storage_get(&sbmon_members, task, &as, BPF_LOCAL_STORAGE_GET_F_CREATE);
-
-	/* A new task is visible before task_newtask, so the walk may have been first. */
-	member = member ?: find(task);
-	if (!member)
-		count_loss(SBMON_LOSS_TASKS);
-	return member;
-}
 
 SEC("tp_btf/task_newtask")
 int BPF_PROG(sbmon_filter_task_fork, struct task_struct *child)
@@ -56,23 +29,6 @@ int BPF_PROG(sbmon_filter_task_exec, struct task_struct *task)
 
 	if (member)
 		member->flags &= ~FILTER_AWAITS_EXEC;
-	return 0;
-}
-
-/* A brief process would be gone before user space had read its name. An exec renames too. */
-SEC("tp_btf/task_rename")
-int BPF_PROG(sbmon_filter_name_rename, struct task_struct *task, const char *comm)
-{
-	struct filter_member member = { .root = task_pid(task) };
-	struct filter_name name = {};
-	__u32 *flags;
-
-	bpf_probe_read_kernel_str(name.comm, sizeof(name.comm), comm);
-	flags = bpf_map_lookup_elem(&sbmon_filter_name_known, &name);
-	if (!flags || !member.root || task->pid != task->tgid)
-		return 0;
-	member.flags = *flags;
-	admit(task, member);
 	return 0;
 }
 
@@ -107,11 +63,7 @@ int sbmon_filter_task_walk(struct bpf_iter__task *ctx)
 SEC("tp_btf/cgroup_mkdir")
 int BPF_PROG(sbmon_filter_cgroup_mkdir, struct cgroup *cgroup)
 {
-	__u64 id = cgroup->kn->id;
-	__u8 present = 1;
-
-	/* If this fails, the callback tries again, and counts the loss. */
 	if (in_our_hierarchy(cgroup) && filter_has_cgroup(cgroup->self.parent->cgroup->kn->id))
-		bpf_map_update_elem(&sbmon_cgroups, &id, &present, BPF_ANY);
+		admit_cgroup(cgroup->kn->id);
 	return 0;
 }

@@ -9,6 +9,7 @@
 /* With neither, every task is a target and the maps below stay empty. */
 const volatile bool filter_by_task __weak;
 const volatile bool filter_by_cgroup __weak;
+const volatile bool filter_by_name __weak;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);

@@ -3,23 +3,22 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "filter.h"
-#include "object/object.h"
+#include "matcher.h"
 #include "shared.h"
 #include "util.h"
 
 #define TASKS_PREFIX "sbmon_filter_task_"
-#define NAMES_PREFIX "sbmon_filter_name_"
 #define CGROUPS_PREFIX "sbmon_filter_cgroup_"
-#define FOLLOWED                                                                    \
-	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_REMOVE | SBMON_IDLE | \
-	 SBMON_SCANNED | SBMON_UNTARGETED)
+#define FOLLOWED                                                                             \
+	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | \
+	 SBMON_READY | SBMON_IDLE | SBMON_SCANNED | SBMON_UNTARGETED)
 
 struct filter {
 	struct sbmon *mon;
 	struct sbmon_bpf *skeleton; /* NULL if the kernel has no filter */
+	struct matcher matcher;
 	int32_t wanted[FILTER_MAX_WANTED];
 	size_t nr_wanted;
 	/* Before this time, a member may have forked while the kernel did not know it yet. */
@@ -77,25 +76,11 @@ static int want(struct filter *filter, int32_t tid, const struct filter_wanted *
 	return error;
 }
 
-/* If the map is full, a process of this name joins when its record is read. */
-static void learn_name(struct filter *filter, const char *comm)
-{
-	const struct target *target = &filter->mon->state.target;
-	uint32_t flags = target->flags & SBMON_TARGET_NO_INHERIT ? 0 : FILTER_INHERITS;
-	struct filter_name name = {};
-
-	if (strlen(comm) >= sizeof(name.comm) || !patterns_would_match(&target->comm, comm))
-		return;
-	memcpy(name.comm, comm, strlen(comm));
-	bpf_map_update_elem(bpf_map__fd(filter->skeleton->maps.sbmon_filter_name_known), &name,
-			    &flags, BPF_NOEXIST);
-}
-
 static int want_task(struct filter *filter, const struct sbmon_event *event)
 {
 	const struct task *task = task_of(event->task);
 	struct filter_wanted wanted = {
-		.member = { task->public.root, task->inherits ? FILTER_INHERITS : 0 },
+		.member = { task->public.root, filter_flags(task->inherits) },
 		.started_by = event->time_ns,
 	};
 
@@ -111,28 +96,36 @@ static int want_task(struct filter *filter, const struct sbmon_event *event)
 static void update_cgroup(struct filter *filter, const struct sbmon_event *event)
 {
 	int map = bpf_map__fd(filter->skeleton->maps.sbmon_cgroups);
+	const struct sbmon_cgroup *cgroup = event->cgroup;
 	uint8_t present = 1;
 
-	if (event->kind == SBMON_CGROUP_REMOVE)
-		bpf_map_delete_elem(map, &event->cgroup->id);
-	else if (bpf_map_update_elem(map, &event->cgroup->id, &present, BPF_ANY))
+	if (event->kind == SBMON_CGROUP_CREATE) {
+		matcher_add_cgroup(&filter->matcher, cgroup);
+	} else if (event->kind == SBMON_CGROUP_REMOVE) {
+		matcher_remove_cgroup(&filter->matcher, cgroup);
+		if (cgroup->targeted)
+			bpf_map_delete_elem(map, &cgroup->id);
+	} else if (bpf_map_update_elem(map, &cgroup->id, &present, BPF_ANY)) {
 		queue_count_loss(live_queue(filter->mon), SBMON_LOSS_CGROUPS, 1);
+	}
 }
 
 static int on_event(const struct sbmon_event *event, void *context)
 {
+	const struct sbmon_cgroup *each = NULL;
 	struct filter *filter = context;
 
 	if (!filter->skeleton)
 		return 0;
 	if (event->kind == SBMON_IDLE)
 		return adopt_wanted(filter);
-	if (event->task && event->kind == SBMON_ADOPT)
-		learn_name(filter, event->task->comm);
 	if (event->task)
 		return want_task(filter, event);
-	if (event->cgroup->targeted)
+	if (event->kind != SBMON_READY)
 		update_cgroup(filter, event);
+	else
+		while ((each = sbmon_next_cgroup(filter->mon, each)))
+			matcher_add_cgroup(&filter->matcher, each);
 	return 0;
 }
 
@@ -149,15 +142,15 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 		return 0;
 	if (target_has_tasks(target))
 		error = object_use(mon, TASKS_PREFIX, &filter->skeleton);
-	if (!error && target->comm.count)
-		error = object_use(mon, NAMES_PREFIX, &filter->skeleton);
 	if (!error && target->cgroups.count)
 		error = object_use(mon, CGROUPS_PREFIX, &filter->skeleton);
+	error = error ?: matcher_plan(&filter->matcher, mon, plan);
 	if (error)
 		return error;
 
 	filter->skeleton->rodata->filter_by_task = target_has_tasks(target);
 	filter->skeleton->rodata->filter_by_cgroup = target->cgroups.count;
+	filter->skeleton->rodata->filter_by_name = target->comm.count;
 	/* A cgroup's members cannot be followed without its moves. */
 	if (target->cgroups.count) {
 		bpf_map__set_max_entries(filter->skeleton->maps.sbmon_cgroups, FILTER_MAX_CGROUPS);
@@ -181,15 +174,11 @@ static int start(struct sbmon *mon, void *self)
 		filter->skeleton = NULL;
 	if (!filter->skeleton)
 		return 0;
-	error = object_attach(mon, TASKS_PREFIX)	 ?:
-			object_attach(mon, NAMES_PREFIX) ?:
-							   object_attach(mon, CGROUPS_PREFIX);
-	for (size_t i = 0; !error && i < target->comm.count; i++)
-		learn_name(filter, target->comm.all[i]->text);
+	error = object_attach(mon, TASKS_PREFIX) ?: object_attach(mon, CGROUPS_PREFIX);
+	error = error ?: matcher_start(&filter->matcher, mon);
 	if (error || !target->command_pid)
 		return error;
-	if (!(target->flags & SBMON_TARGET_NO_INHERIT))
-		command.member.flags |= FILTER_INHERITS;
+	command.member.flags |= filter_flags(target_inherits(target));
 	return want(filter, target->command_pid, &command) ?: adopt_wanted(filter);
 }
 
@@ -217,10 +206,16 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 	return reason == POLL_SCAN ? list_members(self) : 0;
 }
 
+static void release(void *self)
+{
+	matcher_release(&((struct filter *)self)->matcher);
+}
+
 static const struct producer_ops ops = {
 	.plan = plan,
 	.start = start,
 	.poll = poll,
+	.release = release,
 };
 
 int filter_add(struct sbmon *mon)

@@ -3,10 +3,10 @@
 #define BPF_FILTER_SHARED_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 
 #define FILTER_MAX_CGROUPS 65536
 #define FILTER_MAX_WANTED 4096
-#define FILTER_MAX_NAMES 4096
 
 #define FILTER_INHERITS 1    /* what it creates joins too */
 #define FILTER_AWAITS_EXEC 2 /* the command, before its exec */
@@ -16,9 +16,10 @@ struct filter_member {
 	__u32 flags;
 };
 
-struct filter_name {
-	char comm[16];
-};
+static inline __u32 filter_flags(bool inherits)
+{
+	return inherits ? FILTER_INHERITS : 0;
+}
 
 /* A request to adopt the thread whose id is the key. */
 struct filter_wanted {

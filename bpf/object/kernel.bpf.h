@@ -86,6 +86,7 @@ struct task_struct {
 	int exit_code;
 	unsigned int flags;
 	__u64 start_time;
+	char comm[16];
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct signal_struct *signal;

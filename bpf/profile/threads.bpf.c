@@ -93,6 +93,8 @@ int BPF_PROG(sbmon_offcpu_rename, struct task_struct *task)
 
 	if (thread && !profile_end && task->pid == (__s32)bpf_get_current_pid_tgid())
 		close_strides(thread);
+	if (filter_by_name)
+		open_thread(task, false);
 	return 0;
 }
 

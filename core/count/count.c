@@ -22,11 +22,11 @@ static int open_cgroup(struct counts *counts, const char *path)
 
 	if (!(counts->public.kinds & SBMON_ROW_CGROUP) || !*path || counts_find_path(counts, path))
 		return 0;
+	if (patterns->count && !patterns_match_cgroup(patterns, path))
+		return 0;
 	while (like.pattern < patterns->count &&
 	       !pattern_match_cgroup(patterns->all[like.pattern], path))
 		like.pattern++;
-	if (patterns->count && like.pattern == patterns->count)
-		return 0;
 	return counts_add_split(counts, path, strlen(path) + 1, &like);
 }
 
@@ -210,10 +210,21 @@ int counts_register(struct state *state)
 	return dispatch_add(&state->dispatch, &consumer);
 }
 
-bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup)
+static const struct counts *counts_of(const struct state *state)
 {
 	const struct consumer *owner = dispatch_owner(&state->dispatch, RECORD_FAMILY_COUNT);
-	const struct counts *counts = owner ? owner->context : NULL;
+
+	return owner ? owner->context : NULL;
+}
+
+const char *counts_unmatched(const struct state *state)
+{
+	return counts_of(state) ? patterns_unmatched(&counts_of(state)->patterns) : NULL;
+}
+
+bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup)
+{
+	const struct counts *counts = counts_of(state);
 
 	/* Without its path, it is too early to say no. */
 	if (!counts || !*cgroup->path)

@@ -51,6 +51,9 @@ static inline size_t charge_size(uint32_t rows, uint32_t nr_pmu_events)
 
 int counts_register(struct state *state);
 
+/* The first pattern of the rows that no cgroup has matched; NULL if there is none. */
+const char *counts_unmatched(const struct state *state);
+
 /* Whether any row takes what a task outside the task target does in @cgroup. */
 bool counts_want_cgroup(const struct state *state, const struct sbmon_cgroup *cgroup);
 

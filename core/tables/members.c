@@ -3,11 +3,6 @@
 
 #include "members.h"
 
-static bool may_inherit(const struct state *state)
-{
-	return !(state->target.flags & SBMON_TARGET_NO_INHERIT);
-}
-
 static void adopt(struct state *state, struct task *task, int32_t root, bool inherits)
 {
 	struct sbmon_event event = { .kind = SBMON_ADOPT, .task = &task->public };
@@ -23,7 +18,7 @@ static void adopt_process(struct state *state, struct task *leader, int32_t root
 	struct task *thread;
 
 	DL_FOREACH(leader->process.threads, thread)
-		adopt(state, thread, root, may_inherit(state));
+		adopt(state, thread, root, target_inherits(&state->target));
 }
 
 void members_inherit(struct state *state, struct task *child, const struct task *parent)
@@ -74,7 +69,7 @@ static void adopt_ids(struct state *state)
 	for (task = state->tasks.by_tid; task; task = task->hh.next) {
 		/* A start time means that it was forked during the scan, so after the start. */
 		bool descends = target->flags & SBMON_TARGET_TREE ||
-				(task->public.start_ns && may_inherit(state));
+				(task->public.start_ns && target_inherits(&state->target));
 		int32_t root = descends && task == task->leader ? named_ancestor(state, task) : 0;
 
 		if (root)
@@ -101,7 +96,7 @@ int members_restore(struct state *state, const struct record *record)
 	struct task *task = tasks_find(&state->tasks, body->tid);
 
 	if (task && !task_has_exited(task) && !task->public.root)
-		tasks_set_root(&state->tasks, task, body->root, may_inherit(state));
+		tasks_set_root(&state->tasks, task, body->root, target_inherits(&state->target));
 	/* The exec may be among what was lost. */
 	state->command_ran |= body->root == state->target.command_pid;
 	return 0;

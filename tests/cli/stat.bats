@@ -166,6 +166,7 @@ shape() {
 		sbmon $command -G "$CGROUP,$CGROUP/job-.*" --comm true -- true 2>warnings
 		run -1 grep matched warnings
 	done
+	contains "$(sbmon stat --for-each-cgroup "$CGROUP/job-.*,$CGROUP/job-*" -- true 2>&1)" "nothing matched '${CGROUP#/}/job-*'"
 }
 
 @test "a replay prints the same bytes, without privileges" {

@@ -206,6 +206,31 @@ static void brief_processes_count_from_when_they_take_the_name(void **state)
 	assert_in_range(meter_total(meter, FAULTS), 100 * 200, 100 * 250);
 }
 
+static void so_does_the_first_process_of_each_name_that_matches(void **state)
+{
+	struct meter *meter =
+		meter_start(TARGET(.comm = format("b%d-\\d*[05]", getpid())), COUNT());
+
+	monitor_pause(meter->monitor);
+	actor_run("repeat=100 [ fork [ touch=100 name=b%d-# touch=200 ] join ]", getpid());
+	monitor_resume(meter->monitor);
+	meter_stop(meter);
+	assert_in_range(meter_total(meter, FAULTS), 20 * 200, 20 * 250);
+}
+
+static void a_child_has_the_name_even_if_it_does_not_inherit(void **state)
+{
+	char *name = format("brief%d", getpid());
+	struct meter *meter =
+		meter_start(TARGET(.comm = name, .flags = SBMON_TARGET_NO_INHERIT), COUNT());
+
+	monitor_pause(meter->monitor);
+	actor_run("name=%s repeat=10 [ fork [ touch=2000 ] join ]", name);
+	monitor_resume(meter->monitor);
+	meter_stop(meter);
+	assert_in_range(meter_total(meter, FAULTS), 10 * 2000, 10 * 2100);
+}
+
 static void threads_and_roots_have_their_rows(void **state)
 {
 	struct child *first = waiting_actor("name=first thread [ name=worker touch=3000 ] join");
@@ -360,6 +385,8 @@ int main(int argc, char **argv)
 		TEST(pid_namespaces_change_nothing),
 		TEST(short_lives_add_up_to_the_rusage),
 		TEST(brief_processes_count_from_when_they_take_the_name),
+		TEST(so_does_the_first_process_of_each_name_that_matches),
+		TEST(a_child_has_the_name_even_if_it_does_not_inherit),
 		TEST(threads_and_roots_have_their_rows),
 		TEST(each_sleep_is_a_switch),
 		TEST(modifiers_and_migrations_come_from_the_pmu),

@@ -345,6 +345,39 @@ static void a_name_adopts_later_processes_and_their_children(void **state)
 			truth + truth / 20);
 }
 
+/* With the reader held, only the kernel can have matched them. */
+static struct recording *record_unread(const struct sbmon_target *target, const char *script)
+{
+	struct recording *recording = recording_start(NULL, target, WAITS_ONLY);
+
+	monitor_pause(recording->monitor);
+	actor_run("%s", script);
+	monitor_resume(recording->monitor);
+	recording_stop(recording);
+	for (size_t i = 0; i < recording->nr_threads; i++)
+		assert_true(recording->threads[i].interruptible_ns > 10 * MS);
+	return recording;
+}
+
+static void a_name_that_matches_is_measured_at_once(void **state)
+{
+	char *script = format("repeat=10 [ fork [ name=b%d-# sleep=50 ] ] join", getpid());
+
+	assert_int_equal(
+		record_unread(TARGET(.comm = format("b%d-[1-4]", getpid())), script)->nr_threads,
+		4);
+}
+
+static void a_cgroup_that_matches_is_measured_at_once(void **state)
+{
+	char *pods = test_cgroup_folder("pod"), *pattern = test_cgroup_path("pod[1-4]/app.*");
+	char *script =
+		format("repeat=10 [ mkdir=%s# mkdir=%s#/app fork [ enter=%s#/app sleep=50 ] ] join",
+		       pods, pods, pods);
+
+	assert_int_equal(record_unread(TARGET(.cgroups = pattern), script)->nr_threads, 4);
+}
+
 static void sleepers_that_move_into_a_cgroup_are_followed(void **state)
 {
 	struct child *child = start_sleeper(WAITER("hung"));
@@ -436,6 +469,8 @@ int main(int argc, char **argv)
 		TEST(a_thread_target_is_only_that_thread),
 		TEST(the_whole_machine_includes_kernel_threads),
 		TEST(a_name_adopts_later_processes_and_their_children),
+		TEST(a_name_that_matches_is_measured_at_once),
+		TEST(a_cgroup_that_matches_is_measured_at_once),
 		TEST(sleepers_that_move_into_a_cgroup_are_followed),
 		TEST(sleepers_that_leave_a_cgroup_are_let_go),
 		TEST(a_cpu_target_has_only_the_waits_begun_there),

@@ -174,7 +174,7 @@ struct sbmon_stats {
 	uint64_t lost;			      /* the sum of all SBMON_LOST events */
 	uint64_t bytes_read, bytes_total;     /* of a replay; the total is 0 for a pipe */
 	uint64_t cut_at;		      /* where a replayed file ends too early; else 0 */
-	const char *unmatched; /* a name or cgroup pattern of the target that nothing has matched */
+	const char *unmatched; /* a pattern of the target or the rows that nothing has matched */
 };
 
 /* Set @stats->size first. A replay that has no subscriber only counts, which is fast. */
