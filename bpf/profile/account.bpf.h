@@ -26,7 +26,6 @@ struct account {
 	__u64 emitted; /* the periods of all that were sent */
 	__u32 first;   /* the length of this stride's first part */
 	__u32 due;     /* the length of a wait that is to be the candidate; else 0 */
-	__u32 held;    /* the length of the one that is */
 };
 
 static __always_inline __u64 random_below(__u32 limit)

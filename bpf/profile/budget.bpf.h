@@ -24,8 +24,6 @@ const volatile __u64 offcpu_threshold __weak;
 const volatile bool offcpu_fixed_threshold __weak;
 const volatile __u64 offcpu_sample_cost __weak; /* in ns */
 
-/* User space empties the ring, but has fallen behind with unwinding. */
-bool offcpu_backlog __weak;
 /* When the samples so far will have been paid for. A lost update only makes one free. */
 __u64 offcpu_paid_at __weak;
 
@@ -50,10 +48,9 @@ static __always_inline __u64 budget_stride(__u64 now)
 	return (one + debt % one) << (debt >> DEBT_SHIFT) >> (DEBT_SHIFT - DEBT_STRIDE_SHIFT);
 }
 
-/* The second half of the room is for the stacks that nothing else can stand in for. */
 static __always_inline bool ring_is_tight(void)
 {
-	return offcpu_backlog || ring_used() >= profile_room / 2;
+	return profile_backlog || ring_used() >= profile_room / 2;
 }
 
 /* From which length a wait has its own sample just now. */

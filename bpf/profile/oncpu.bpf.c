@@ -5,11 +5,12 @@
  */
 #include <linux/bpf_perf_event.h>
 
-#include "stack.bpf.h"
+#include "walk.bpf.h"
 
 static __always_inline bool send_sample(struct bpf_perf_event_data *ctx, struct task_struct *task)
 {
-	struct slot *slot = find_slot(SLOT_SAMPLE(bpf_get_smp_processor_id()));
+	__u32 index = SLOT_SAMPLE(bpf_get_smp_processor_id());
+	struct slot *slot = find_slot(index);
 	bool sent;
 	long size;
 
@@ -25,7 +26,7 @@ static __always_inline bool send_sample(struct bpf_perf_event_data *ctx, struct 
 	slot->message.flags = 0;
 	size = bpf_get_stack(ctx, slot->data, KERNEL_STACK_MAX, 0);
 	slot->message.kernel_size = size > 0 ? size : 0;
-	copy_user_stack(slot, task, true);
+	take_user_stack(slot, index, task);
 	sent = send_stack(slot);
 	slot->task = 0;
 	return sent;

@@ -2,10 +2,8 @@
 /* The producer of stacks: on the CPU here, and off it in offcpu.c. */
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "profile/profile.h"
@@ -17,7 +15,6 @@
 #define RING_MAX_BYTES (64UL << 20)
 #define RING_LIMIT_BYTES (1UL << 30)
 #define BACKLOG_BYTES (16UL << 20)
-#define READER_NICE (-20)
 
 static void size_ring(struct profiler *profiler, size_t cpus)
 {
@@ -40,6 +37,15 @@ static void choose_cpus(struct sbmon_bpf *skeleton, const struct numbers *cpus)
 		skeleton->rodata->profile_cpus[cpus->all[i] / 8] |= 1 << cpus->all[i] % 8;
 }
 
+/* If this fails, the stack is copied as before. */
+static void teach_rule(void *profiler, const struct rule_key *key, struct rule rule)
+{
+	const struct sbmon_bpf *skeleton = ((struct profiler *)profiler)->skeleton;
+
+	bpf_map_update_elem(bpf_map__fd(skeleton->maps.sbmon_stack_rules), key, &rule,
+			    rule.kind == RULE_NONE ? BPF_ANY : BPF_NOEXIST);
+}
+
 static int plan(struct sbmon *mon, void *self, struct plan *plan)
 {
 	struct profiler *profiler = self;
@@ -50,7 +56,7 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 	if (!profiler->flags || !(profiler->nr_events || profiler->offcpu.evsel))
 		return 0;
 	plan->needs |= NEED_BPF;
-	error = unwind_stage_add(mon, profiler->offcpu.evsel);
+	error = unwind_stage_add(mon, profiler->offcpu.evsel, teach_rule, profiler);
 	error = error ?: object_use(mon, "sbmon_stack_", &profiler->skeleton);
 	if (!error && profiler->nr_events)
 		error = object_use(mon, "sbmon_oncpu_", &profiler->skeleton);
@@ -117,19 +123,6 @@ static void name_marks(struct sbmon *mon)
 				   sizeof(symbol), frame_mark(symbol.address));
 }
 
-/*
- * Among hundreds of runnable threads, a fair share would lose most stacks. Workers,
- * and what callbacks start, do not inherit this. It may fail.
- */
-static void raise_priority(void)
-{
-	struct sched_param unchanged;
-
-	if (!sched_getparam(0, &unchanged) &&
-	    !sched_setscheduler(0, sched_getscheduler(0) | SCHED_RESET_ON_FORK, &unchanged))
-		setpriority(PRIO_PROCESS, gettid(), READER_NICE);
-}
-
 static int start(struct sbmon *mon, void *self)
 {
 	struct profiler *profiler = self;
@@ -137,11 +130,21 @@ static int start(struct sbmon *mon, void *self)
 
 	if (!profiler->skeleton)
 		return 0;
-	raise_priority();
+	priority_raise(&profiler->priority);
 	name_marks(mon);
 	error = stack_ring_open(&profiler->ring, mon, profiler->skeleton->maps.sbmon_stack_ring);
 	error = error ?: connect_cpus(mon, profiler);
 	return error || !profiler->offcpu.evsel ? error : offcpu_start(profiler);
+}
+
+static void drain_stacks(struct profiler *profiler)
+{
+	struct sbmon_bpf *skeleton = profiler->skeleton;
+	/* The programs wake the reader at a quarter of the room. */
+	bool late = stack_ring_drain(&profiler->ring) > skeleton->rodata->profile_room / 2;
+
+	priority_review(&profiler->priority, profiler->mon, late);
+	skeleton->bss->profile_backlog = order_size(&profiler->ring.queue->order) > BACKLOG_BYTES;
 }
 
 static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
@@ -156,8 +159,7 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 		__atomic_store_n(&skeleton->bss->profile_begun, true, __ATOMIC_SEQ_CST);
 		return profiler->offcpu.evsel ? offcpu_begin(profiler) : 0;
 	case POLL_DRAIN:
-		stack_ring_drain(&profiler->ring);
-		skeleton->bss->offcpu_backlog = order_size(&live_queue(mon)->order) > BACKLOG_BYTES;
+		drain_stacks(profiler);
 		return 0;
 	case POLL_CPUS:
 		return connect_cpus(mon, profiler);

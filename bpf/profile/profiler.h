@@ -38,6 +38,12 @@ struct offcpu {
 	bool closed;
 };
 
+struct priority {
+	bool is_ours; /* the caller has chosen no scheduling policy */
+	bool is_at_risk;
+	uint64_t reviewed_at, ran;
+};
+
 struct profiler {
 	struct sbmon *mon;
 	uint32_t flags;		    /* enum sbmon_profile_flag */
@@ -52,6 +58,7 @@ struct profiler {
 	struct offcpu offcpu;
 	struct irq_events irq_events;
 	struct stack_ring ring;
+	struct priority priority;
 };
 
 /* profiler.c: it copies @settings. */
@@ -69,9 +76,13 @@ int offcpu_stop(struct profiler *profiler);
 int irq_events_open(struct irq_events *events, const struct numbers *cpus, int map);
 void irq_events_close(struct irq_events *events);
 
+/* priority.c */
+void priority_raise(struct priority *priority);
+void priority_review(struct priority *priority, struct sbmon *mon, bool late);
+
 /* stack_ring.c */
 int stack_ring_open(struct stack_ring *ring, struct sbmon *mon, const struct bpf_map *map);
-void stack_ring_drain(struct stack_ring *ring);
+size_t stack_ring_drain(struct stack_ring *ring); /* returns how many bytes it took */
 void stack_ring_close(struct stack_ring *ring);
 
 #endif

@@ -25,7 +25,7 @@ __weak __noinline int give_up_stack(struct thread *thread)
 	if (!thread)
 		return 0;
 	for_each_wait_state(state)
-		lost |= account_refuse(ACCOUNT(thread, state), thread->since);
+		lost |= account_refuse(ACCOUNT(thread, state));
 	thread->has_pending = false;
 	if (lost)
 		count_loss(SBMON_LOSS_STACKS);

@@ -45,6 +45,8 @@ const volatile __u64 profile_room __weak;
 const volatile bool profile_by_cpu __weak;
 const volatile __u8 profile_cpus[PROFILE_MAX_CPUS / 8] __weak;
 
+/* User space empties the ring, but has fallen behind with unwinding. */
+bool profile_backlog __weak;
 bool profile_begun __weak;
 __u64 profile_end __weak; /* 0 until then */
 
@@ -125,26 +127,30 @@ static __always_inline void read_pages(char *to, __u64 size, __u64 from, struct 
 		read_user(to + first + done, PAGE, from + first + done, other);
 }
 
-/* Always inlined with a constant @current, so that only one way of reading is compiled. */
-static __always_inline void copy_user_stack(struct slot *slot, struct task_struct *task,
-					    bool current)
+/* Returns how much of the stack is worth copying; 0 if the task has none. */
+static __always_inline __u64 copy_registers(struct slot *slot, struct task_struct *task)
 {
 	struct stack_message *message = &slot->message;
-	struct task_struct *other = current ? NULL : task;
-	__u64 offset = message->kernel_size % KERNEL_ROOM, pointer, size;
 
 	message->user_size = 0;
 	if (!task->mm || task->flags & PF_KTHREAD)
-		return;
+		return 0;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the helper is declared so. */
 	bpf_probe_read_kernel(message->registers, sizeof(message->registers),
 			      (void *)bpf_task_pt_regs(task));
 	/* The kernel's workers for io_uring have an address space, but never run in it. */
 	if (!message->registers[ARCH_SAVED_PC])
-		return;
+		return 0;
+	return stack_depth(task, message->registers[ARCH_SAVED_SP]) ?: UNKNOWN_STACK_SIZE;
+}
 
-	pointer = message->registers[ARCH_SAVED_SP];
-	size = stack_depth(task, pointer) ?: UNKNOWN_STACK_SIZE;
+/* Always inlined, so that only one way of reading is compiled. */
+static __always_inline void copy_stack(struct slot *slot, __u64 size, struct task_struct *other)
+{
+	struct stack_message *message = &slot->message;
+	__u64 offset = message->kernel_size % KERNEL_ROOM;
+	__u64 pointer = message->registers[ARCH_SAVED_SP];
+
 	barrier_var(size);
 	if (size > USER_STACK_MAX)
 		size = USER_STACK_MAX;

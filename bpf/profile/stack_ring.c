@@ -12,7 +12,7 @@ static bool drops_user_stack(const struct queue *queue, const struct stack_messa
 {
 	return queue_is_full(queue) &&
 	       (message->head.kind == MESSAGE_SAMPLE || message->head.kind == MESSAGE_WAIT) &&
-	       message->flags & STACK_HAS_USER;
+	       (message->flags & (STACK_HAS_USER | STACK_WALKED)) == STACK_HAS_USER;
 }
 
 static int on_message(void *context, void *bytes, size_t size)
@@ -40,10 +40,11 @@ static int on_message(void *context, void *bytes, size_t size)
 	return 0;
 }
 
-void stack_ring_drain(struct stack_ring *ring)
+size_t stack_ring_drain(struct stack_ring *ring)
 {
 	ring->budget = ring->size;
 	ring_buffer__consume(ring->buffer);
+	return ring->size - ring->budget;
 }
 
 static void on_readable(evutil_socket_t fd, short what, void *queue)

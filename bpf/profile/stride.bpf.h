@@ -77,7 +77,6 @@ __weak __noinline int account_hold(struct account *account, __u64 now)
 	closing = account_closing(account);
 	if (closing)
 		close_stride(account, closing, now);
-	account->held = account->due;
 	account->due = 0;
 	draw_next(account, now);
 	return 0;
@@ -93,38 +92,23 @@ static __always_inline void account_release(struct account *account, __u64 now)
 }
 
 /*
- * Whether the held candidate may stand in for the one that is due. Not if it is much
- * shorter: threads that wake together would give their time to their calmer call sites.
+ * The stack that was due cannot be taken. Returns whether time is left without one.
+ * The held candidate must not stand in: that would favour what comes before a burst.
  */
-static __always_inline bool has_stand_in(const struct account *account)
-{
-	return account->covered && account->held >= account->due / 2;
-}
-
-/* Whether time would be left without a stack if the one that is due were refused. */
-__weak __noinline int account_needs_stack(const struct account *account)
-{
-	return account && (account->pending || (account->due && !has_stand_in(account)));
-}
-
-/* The stack that was due cannot be taken. Returns whether time is left without one. */
-__weak __noinline int account_refuse(struct account *account, __u64 now)
+__weak __noinline int account_refuse(struct account *account)
 {
 	bool lost;
 
 	if (!account)
 		return false;
 	lost = account->pending;
-	if (account->due && has_stand_in(account)) {
-		draw_next(account, now);
-	} else if (account->due) {
-		if (account->covered) {
-			account->pooled -= account->due;
-			account->covered = account->pooled ?: 1;
-			lost = true;
-		}
-		account->next = account->pooled + 2 + random_below(account->due);
+	if (account->due && account->covered) {
+		account->pooled -= account->due;
+		account->covered = account->pooled ?: 1;
+		lost = true;
 	}
+	if (account->due)
+		account->next = account->pooled + 2 + random_below(account->due);
 	account->pending = account->due = 0;
 	return lost;
 }

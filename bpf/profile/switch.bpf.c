@@ -8,6 +8,7 @@
  * from the thread itself, just after the switch: that is finish_wait().
  */
 #include "send.bpf.h"
+#include "walk.bpf.h"
 
 /* Those of a tracepoint's program and of its callers, on top of a stack that it takes. */
 #define TRACING_FRAMES 3
@@ -31,16 +32,6 @@ static __always_inline void enter(struct thread *thread, struct task_struct *tas
 	thread->left = 0;
 }
 
-/* A candidate that would only follow another leaves the second half of the room alone. */
-static __always_inline bool has_room(const struct thread *thread)
-{
-	int needed = 0;
-
-	for_each_wait_state(state)
-		needed |= account_needs_stack(ACCOUNT(thread, state));
-	return needed ? ring_used() < profile_room : !ring_is_tight();
-}
-
 static __noinline void await_resume(void *ctx, struct task_struct *task, struct thread *thread)
 {
 	struct slot *slot = find_slot(SLOT_WAIT(bpf_get_smp_processor_id()));
@@ -48,7 +39,7 @@ static __noinline void await_resume(void *ctx, struct task_struct *task, struct 
 
 	if (!slot)
 		return;
-	if (!profile_end && !has_room(thread)) {
+	if (!profile_end && ring_used() >= profile_room) {
 		budget_spend(REFUSAL_COST, thread->since);
 		give_up_stack(thread);
 		return;
@@ -71,7 +62,7 @@ static __noinline void finish_wait(struct slot *slot, struct task_struct *task,
 	if (end)
 		charge_state(thread, thread->state, end);
 	if (thread->has_pending && ring_used() < profile_room + RING_RESERVE / 2) {
-		copy_user_stack(slot, task, true);
+		take_user_stack(slot, SLOT_WAIT(bpf_get_smp_processor_id()), task);
 		send_wait(slot, thread);
 	}
 	if (thread->has_pending)

@@ -156,6 +156,7 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 	struct slot *slot = find_slot(SLOT_WALK);
 	struct task_struct *task = ctx->task;
 	struct thread *thread;
+	__u64 size;
 
 	if (!task || !slot)
 		return 0;
@@ -169,7 +170,9 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 
 	/* A thread that wakes meanwhile claims itself before it runs on, so this copy is sound. */
 	copy_kernel_stack(slot, task);
-	copy_user_stack(slot, task, false);
+	size = copy_registers(slot, task);
+	if (size)
+		copy_stack(slot, size, task);
 	if (!claim(thread))
 		return 0;
 	charge_state(thread, thread->state, profile_end);

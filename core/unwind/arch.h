@@ -28,6 +28,7 @@
 
 /* The kernel's struct pt_regs, and where it keeps each register of the mask. */
 #define ARCH_SAVED_WORDS 21
+#define ARCH_SAVED_FP 4
 #define ARCH_SAVED_PC 16
 #define ARCH_SAVED_SP 19
 #define ARCH_SAVED_MASK 0xff01ffULL
@@ -56,6 +57,7 @@
 		-1         \
 	}
 #define ARCH_SAVED_WORDS 1
+#define ARCH_SAVED_FP 0
 #define ARCH_SAVED_PC 0
 #define ARCH_SAVED_SP 0
 #define ARCH_SAVED_MASK 0

@@ -98,6 +98,26 @@ static enum step_kind translate(Dwarf_Frame *rules, struct program *program)
 	return signal ? STEP_SIGNAL : STEP_CALL;
 }
 
+static struct rule abbreviate(enum step_kind kind, const struct program *program)
+{
+	const struct operation *cfa = program->operations;
+	struct rule rule = { .cfa_offset = cfa->number,
+			     .kind = cfa->reg == ARCH_SP ? RULE_FROM_SP : RULE_FROM_FP };
+	bool fits = kind == STEP_CALL && cfa[0].code == DW_OP_bregx && cfa[1].code == SET_CFA &&
+		    (cfa->reg == ARCH_SP || cfa->reg == ARCH_FP);
+
+	if (kind == STEP_NONE)
+		return (struct rule){ .kind = RULE_OUTERMOST };
+	for (const struct operation *each = cfa + 2; fits && each < cfa + program->count; each++) {
+		fits = each->code == LOAD_SAVED;
+		if (each->reg == ARCH_FP)
+			fits &= (rule.fp_offset = (int16_t)each->number) == each->number;
+		if (each->reg == ARCH_PC)
+			fits &= (rule.pc_offset = (int8_t)each->number) == each->number;
+	}
+	return fits ? rule : (struct rule){};
+}
+
 struct step *step_compile(Dwarf_Frame *rules)
 {
 	struct program program = {};
@@ -107,7 +127,9 @@ struct step *step_compile(Dwarf_Frame *rules)
 
 	if (!step)
 		return NULL;
-	*step = (struct step){ .kind = kind, .count = program.count };
+	*step = (struct step){ .kind = kind,
+			       .rule = abbreviate(kind, &program),
+			       .count = program.count };
 	memcpy(step->operations, program.operations, size);
 	return step;
 }

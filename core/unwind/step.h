@@ -11,6 +11,7 @@
 
 #include "arch.h"
 #include "hash.h"
+#include "rule.h"
 
 struct call_frame {
 	uint64_t registers[ARCH_REGISTERS];
@@ -50,6 +51,7 @@ struct step {
 	uint64_t offset; /* in the binary */
 	UT_hash_handle hh;
 	enum step_kind kind;
+	struct rule rule; /* the same in short, if there is one */
 	uint32_t count;
 	struct operation operations[];
 };

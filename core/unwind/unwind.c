@@ -150,3 +150,17 @@ const struct mapping *unwind(const struct unwind_input *input, struct unwind_res
 	result->whole = outcome == WHOLE;
 	return outcome == NEEDS_CFI ? walk.mapping : NULL;
 }
+
+struct rule unwind_rule(const struct space *space, uint64_t address, bool is_caller)
+{
+	static const struct rule by_frame_pointer = { 16, -16, -8, RULE_FROM_FP };
+	const struct mapping *mapping = space_find(space, address);
+	const struct step *step = NULL;
+
+	if (mapping && binary_has(mapping->binary, PART_CFI))
+		step = cfi_step(mapping->binary->contents->cfi,
+				address - mapping->start + mapping->offset);
+	if (!step)
+		return (struct rule){};
+	return step->kind == STEP_UNKNOWN && is_caller ? by_frame_pointer : step->rule;
+}

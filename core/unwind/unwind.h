@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "rule.h"
+
 #define UNWIND_MAX_FRAMES 2048
 
 struct mapping;
@@ -31,5 +33,8 @@ struct unwind_result {
  * at a mapping whose binary has yet to have its CFI read, returns that; else NULL.
  */
 const struct mapping *unwind(const struct unwind_input *input, struct unwind_result *result);
+
+/* The rule for a frame's @address, which for a caller is that of its call. */
+struct rule unwind_rule(const struct space *space, uint64_t address, bool is_caller);
 
 #endif

@@ -29,7 +29,10 @@
 /* Reading /proc is slow, so a flood during a scan may queue this many times what the rings hold. */
 #define SCAN_BACKLOG 4
 #define MAX_BACKLOG (QUEUE_FULL + QUEUE_FULL / 4)
-/* However long unwinding takes, the rings are emptied this often. */
+/*
+ * Unwinding a backlog gives way to the rings after this long, but not before it has
+ * made up for what the drain brought. Or a reader that is short of CPU would only copy.
+ */
 #define TIME_SLICE_NS (2 * NSEC_PER_MSEC)
 
 static int deliver(const struct perf_event_header *header, void *context)
@@ -45,8 +48,8 @@ static int deliver(const struct perf_event_header *header, void *context)
 		return live_apply(live, header, NULL);
 
 	result = unwind_stage_deliver(live->unwind_stage, (void *)(header + 1));
-	live->batch.out_of_time =
-		!result && clocks_now(&live->clocks) - live->read_at > TIME_SLICE_NS;
+	live->batch.out_of_time = !result && --live->batch.messages < 0 &&
+				  clocks_now(&live->clocks) - live->read_at > TIME_SLICE_NS;
 	return result;
 }
 
@@ -107,7 +110,10 @@ static int read_and_release(struct live *live, bool reads)
 	queue_emit_losses(queue);
 	if (reads) {
 		live->read_at = clocks_now(&live->clocks);
-		error = ingest_rings(live, live->read_at) ?: producers_poll(live, POLL_DRAIN, NULL);
+		error = ingest_rings(live, live->read_at);
+		live->batch.messages = -(ssize_t)queue->order.filling.count;
+		error = error ?: producers_poll(live, POLL_DRAIN, NULL);
+		live->batch.messages += (ssize_t)queue->order.filling.count;
 	}
 	return error ?: order_release(&queue->order, live->read_at, deliver, live);
 }

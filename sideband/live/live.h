@@ -49,7 +49,8 @@ struct pace {
 /* What one drain found. */
 struct batch {
 	size_t records;
-	size_t fullest; /* bytes, in one ring */
+	ssize_t messages; /* from the stack ring, less those that it has delivered */
+	size_t fullest;	  /* bytes, in one ring */
 	bool urgent;
 	bool delivered;
 	bool out_of_time; /* unwinding has kept the rings waiting for long enough */

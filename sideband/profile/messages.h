@@ -5,6 +5,7 @@
 
 #include "profile/records.h"
 #include "unwind/arch.h"
+#include "unwind/rule.h"
 
 #define KERNEL_STACK_MAX (127 * 8)
 #define USER_STACK_MAX (128 << 10)
@@ -48,8 +49,10 @@ struct bare_message {
 #define STACK_HAS_USER 1
 #define STACK_USER_LOST 2
 #define STACK_HAS_WAKER 4
+#define STACK_WALKED 8	     /* the user stack is a list of struct walked_frame, not a copy */
+#define STACK_WANTS_RULES 16 /* it is a copy because a rule was missing */
 /* The stack is to be held, as the candidate for the thread's short waits in this state. */
-#define STACK_CANDIDATE(state) (8U << (state))
+#define STACK_CANDIDATE(state) (32U << (state))
 
 /* The kernel's frames follow, and then the user stack from its pointer up. */
 struct stack_message {
@@ -59,8 +62,14 @@ struct stack_message {
 	__u32 flags;
 	__u32 event; /* the index of a sample's */
 	__u32 kernel_size, user_size;
+	__u64 space, known_frames; /* for STACK_WALKED and STACK_WANTS_RULES */
 	struct record_waker waker;
 	__u64 registers[ARCH_SAVED_WORDS];
+};
+
+struct rule_key {
+	__u64 space; /* stands for a process from one exec to the next */
+	__u64 address;
 };
 
 struct close_message {

@@ -16,6 +16,8 @@ struct unwind_stage {
 	struct live *live;
 	struct mapped_files *files;
 	const struct evsel *offcpu;
+	rule_teacher teach;
+	void *context;
 	uint64_t held_since; /* 0 unless the message in hand has been held */
 	struct unwind_result unwound;
 	struct chain chain;
@@ -42,6 +44,42 @@ static bool should_wait(struct unwind_stage *stage, const struct mapping *unread
 	       now - stage->held_since < CFI_DEADLINE_NS && !queue_is_full(&stage->live->queue);
 }
 
+static void teach_rules(struct unwind_stage *stage, const struct stack_message *message,
+			const struct space *space)
+{
+	for (size_t i = message->known_frames; i < stage->unwound.count; i++) {
+		struct rule_key key = { message->space, stage->unwound.frames[i] - (i != 0) };
+		struct rule rule = unwind_rule(space, key.address, i);
+
+		stage->teach(stage->context, &key, rule);
+		if (rule.kind == RULE_NONE)
+			break;
+	}
+}
+
+/* The frames are right as far as the rules still were: other code may have been mapped since. */
+static void take_walked(struct unwind_stage *stage, const struct stack_message *message)
+{
+	const struct walked_frame *frames =
+		(const void *)((const char *)(message + 1) + message->kernel_size);
+	const struct space *space = symbols_space(stage->files->symbols, message->head.pid);
+	struct unwind_result *result = &stage->unwound;
+
+	result->count = 0;
+	result->whole = true;
+	for (size_t i = 0; result->whole && i < message->known_frames; i++) {
+		struct rule_key key = { message->space, frames[i].pc - (i != 0) };
+		struct rule rule = unwind_rule(space, key.address, i);
+
+		result->frames[result->count++] = frames[i].pc;
+		result->whole = !memcmp(&rule, &frames[i].rule, sizeof(rule));
+		if (!result->whole) {
+			stage->teach(stage->context, &key, (struct rule){});
+			queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
+		}
+	}
+}
+
 static int unwind_user_stack(struct unwind_stage *stage, const struct stack_message *message)
 {
 	static const uint8_t saved_at[] = ARCH_PERF_TO_SAVED;
@@ -63,6 +101,8 @@ static int unwind_user_stack(struct unwind_stage *stage, const struct stack_mess
 	stage->held_since = 0;
 	if (unread)
 		queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
+	else if (message->flags & STACK_WANTS_RULES)
+		teach_rules(stage, message, input.space);
 	return 0;
 }
 
@@ -189,7 +229,9 @@ static int pass_stack(struct unwind_stage *stage, const struct stack_message *me
 	struct chain *chain = &stage->chain;
 	int error = 0;
 
-	if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
+	if (message->flags & STACK_WALKED)
+		take_walked(stage, message);
+	else if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
 		return ORDER_HOLD;
 	if (message->head.kind == MESSAGE_WAIT)
 		error = pass_closed(stage, &message->head, message->closed);
@@ -278,7 +320,8 @@ int unwind_stage_deliver(struct unwind_stage *stage, struct message *message)
 	}
 }
 
-int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu)
+int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu, rule_teacher teach,
+		     void *context)
 {
 	struct unwind_stage *stage = live_of(mon)->unwind_stage = calloc(1, sizeof(*stage));
 
@@ -287,6 +330,8 @@ int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu)
 	stage->live = live_of(mon);
 	stage->files = symbols_mapped_files(mon);
 	stage->offcpu = offcpu;
+	stage->teach = teach;
+	stage->context = context;
 	return 0;
 }
 

@@ -11,8 +11,12 @@
 
 struct unwind_stage;
 
+/* Gives the BPF programs a rule. Only RULE_NONE replaces one that they have. */
+typedef void (*rule_teacher)(void *context, const struct rule_key *key, struct rule rule);
+
 /* Before the start, and after symbols_add(). @offcpu is the event of waits, or NULL. */
-int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu);
+int unwind_stage_add(struct sbmon *mon, const struct evsel *offcpu, rule_teacher teach,
+		     void *context);
 
 /* Returns ORDER_HOLD while a worker reads the CFI that the message needs. */
 int unwind_stage_deliver(struct unwind_stage *stage, struct message *message);

@@ -204,12 +204,13 @@ static void the_threshold_can_be_changed(void **state)
 			1000);
 }
 
-static void short_waits_keep_their_stack_when_the_ring_is_full(void **state)
+/* Had an earlier wait stood in for them, the figure would be right only by luck. */
+static void short_waits_keep_their_time_when_the_ring_is_full(void **state)
 {
 	struct child *child = child_start(WAITER("naps", "200"));
 	struct recording *recording =
 		recording_start(OPTS(.ring_pages = 1), BY_PID(child), WAITS_ONLY);
-	uint64_t truth;
+	uint64_t truth, kept;
 
 	monitor_pause(recording->monitor);
 	child_go(child);
@@ -218,7 +219,10 @@ static void short_waits_keep_their_stack_when_the_ring_is_full(void **state)
 	monitor_resume(recording->monitor);
 	recording_stop(recording);
 
-	assert_within_percent(sum_of(recording, .stack = ";original_nap;").period, truth, 5);
+	kept = sum_of(recording, .stack = ";original_nap;").period;
+	assert_in_range(kept, 1, truth / 2);
+	assert_within_percent(kept + sum_of(recording, .stack = "[stack lost]").period, truth, 5);
+	assert_true(recording->lost[SBMON_LOSS_STACKS] > 0);
 }
 
 /* The spinner's samples fill it. */
@@ -461,7 +465,7 @@ int main(int argc, char **argv)
 		TEST(short_waits_before_an_exec_have_the_old_stack),
 		TEST(each_long_wait_has_its_sample),
 		TEST(the_threshold_can_be_changed),
-		TEST(short_waits_keep_their_stack_when_the_ring_is_full),
+		TEST(short_waits_keep_their_time_when_the_ring_is_full),
 		TEST(a_long_wait_keeps_its_time_when_the_ring_is_full),
 		TEST(samples_without_room_are_labelled),
 		TEST(thousands_of_sleepers_all_have_stacks),

@@ -21,3 +21,9 @@ $(eval $(call workload_variant,waiter-plugin.so,$(WAITER),$(WAITER_FLAGS) -fPIC 
 
 $(O)/tests/workloads/swarm: private override CC := gcc
 WORKLOAD_FLAGS_swarm := $(WAITER_FLAGS)
+
+$(O)/tests/workloads/plug%: private override CC := gcc
+WORKLOAD_FLAGS_plugs := $(WAITER_FLAGS)
+$(eval $(call workload_variant,plug.so,tests/workloads/plugs.c,$(WAITER_FLAGS) -fPIC -shared))
+$(eval $(call workload_variant,plug-outermost.so,tests/workloads/plugs.c,$(WAITER_FLAGS) -fPIC \
+	-shared -DOUTERMOST))

@@ -65,7 +65,7 @@ static __attribute__((unused)) void await_byte(int fd)
 		exit(0);
 }
 
-static pthread_t spawn(void *(*function)(void *), void *value)
+static __attribute__((unused)) pthread_t spawn(void *(*function)(void *), void *value)
 {
 	pthread_attr_t attr;
 	pthread_t thread;
