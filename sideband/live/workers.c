@@ -149,7 +149,8 @@ static void *work(void *context)
 	pthread_setname_np(pthread_self(), "sbmon-worker");
 	pthread_mutex_lock(&pool->lock);
 	worker->tid = gettid();
-	setpriority(PRIO_PROCESS, worker->tid, pool->nice);
+	if (getpriority(PRIO_PROCESS, 0) != pool->nice)
+		setpriority(PRIO_PROCESS, 0, pool->nice);
 	while (!pool->stopping) {
 		struct job *job = next_job(pool);
 
