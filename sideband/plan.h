@@ -19,11 +19,13 @@ enum need {
 	NEED_PROG_CODE = 1 << 7,    /* and its code, for a dump */
 	NEED_FEW_WAKEUPS = 1 << 8,  /* as they disturb what is being measured */
 	NEED_BPF = 1 << 9,	    /* SBMON_OPT_BPF_OPTIONAL does not apply */
+	NEED_NEW_CGROUPS = 1 << 10, /* in the kernel's filter, from their creation on */
 };
 
 struct plan {
 	uint32_t needs;
 	uint32_t kinds;		      /* of event that the run can deliver */
+	bool defers_mappings;	      /* in its dumps: see symbols/deferred.h */
 	char without_bpf[ERROR_SIZE]; /* why it has no BPF programs; else empty */
 };
 

@@ -17,8 +17,7 @@ int matcher_plan(struct matcher *matcher, struct sbmon *mon, const struct plan *
 	if (target->comm.count)
 		error = dfa_build(&matcher->names, &target->comm) ?:
 				object_use(mon, NAMES_PREFIX, &matcher->skeleton);
-	/* Counts are kept for each cgroup, so for them its name can be matched later. */
-	if (!error && target->cgroups.count && plan->needs & NEED_MEMBERS)
+	if (!error && target->cgroups.count && plan->needs & NEED_NEW_CGROUPS)
 		error = dfa_build(&matcher->paths, &target->cgroups) ?:
 				object_use(mon, PATHS_PREFIX, &matcher->skeleton);
 	if (error || !matcher->skeleton)

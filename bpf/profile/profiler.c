@@ -55,7 +55,7 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 	plan->kinds |= SBMON_SAMPLE | (profiler->offcpu.evsel ? SBMON_TIMES : 0);
 	if (!profiler->flags || !(profiler->nr_events || profiler->offcpu.evsel))
 		return 0;
-	plan->needs |= NEED_BPF;
+	plan->needs |= NEED_BPF | NEED_NEW_CGROUPS;
 	error = unwind_stage_add(mon, profiler->offcpu.evsel, teach_rule, profiler);
 	error = error ?: object_use(mon, "sbmon_stack_", &profiler->skeleton);
 	if (!error && profiler->nr_events)

@@ -8,6 +8,7 @@
 /* Its body is a struct record_binary, a path, and then any number of struct record_symbol. */
 #define RECORD_SYMBOLS RECORD_KIND(RECORD_FAMILY_SYMBOLS, 1)
 #define RECORD_CHANGED RECORD_KIND(RECORD_FAMILY_SYMBOLS, 2)
+#define RECORD_JIT RECORD_KIND(RECORD_FAMILY_SYMBOLS, 3)
 
 enum binary_kind {
 	BINARY_FILE,
@@ -30,12 +31,19 @@ struct record_binary {
 };
 
 /*
- * Comes just before the mapping of a file that has no build id and was written
- * during the run. Writing over a file changes nothing that the mapping tells.
+ * Comes just before the mapping of a file that has no build id, at least if it was
+ * written during the run. Writing over a file changes nothing that the mapping tells.
  */
 struct record_changed {
 	__u64 inode;
-	__s64 changed_ns; /* since the epoch */
+	__s64 changed_ns; /* since the epoch; 0 if it was not written */
+};
+
+/* Comes just before a deferred mapping of anonymous code, which may be a parent's. */
+struct record_jit {
+	__s32 pid;
+	__u32 reserved;
+	__u64 version;
 };
 
 /* Like the path, a name ends with a NUL and is filled up to a multiple of 8 bytes. */

@@ -39,13 +39,26 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 	return space ? &space->mapping : NULL;
 }
 
+/* A JIT that never has its code writable and executable at once maps parts of it again. */
+static bool covers(const struct mapping *old, const struct mapping *mapping)
+{
+	return old && old->binary == mapping->binary && old->end >= mapping->end &&
+	       old->start - old->offset == mapping->start - mapping->offset;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic */
-void space_visit(const struct space *space,
-		 void (*visit)(const struct mapping *mapping, void *context), void *context)
+void space_visit_changes(const struct space *space, const struct space *before,
+			 mapping_visitor visit, void *context)
 {
 	for (; space; space = space->right) {
-		space_visit(space->left, visit, context);
-		visit(&space->mapping, context);
+		const struct mapping *old = space_find(before, space->mapping.start);
+
+		/* A node that both have is shared with its subtrees. */
+		if (old == &space->mapping)
+			return;
+		space_visit_changes(space->left, before, visit, context);
+		if (!covers(old, &space->mapping))
+			visit(&space->mapping, context);
 	}
 }
 

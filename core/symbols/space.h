@@ -6,6 +6,7 @@
 #ifndef CORE_SYMBOLS_SPACE_H
 #define CORE_SYMBOLS_SPACE_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct binary;
@@ -23,8 +24,16 @@ void space_drop(struct space *space);
 /* NULL if nothing is mapped there. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
-void space_visit(const struct space *space,
-		 void (*visit)(const struct mapping *mapping, void *context), void *context);
+typedef void (*mapping_visitor)(const struct mapping *mapping, void *context);
+
+/* Visits what @before does not have. The time that takes goes by the changes since then. */
+void space_visit_changes(const struct space *space, const struct space *before,
+			 mapping_visitor visit, void *context);
+
+static inline void space_visit(const struct space *space, mapping_visitor visit, void *context)
+{
+	space_visit_changes(space, NULL, visit, context);
+}
 
 /*
  * Lays @mapping over what was there; without a binary it leaves a hole. After

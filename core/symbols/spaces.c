@@ -10,7 +10,7 @@
 /* A process is still sampled after its EXIT, so this many that have ended are kept. */
 #define MAX_ENDED 1024
 
-static struct address_space *find(const struct symbols *symbols, int32_t pid)
+struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid)
 {
 	struct address_space *process;
 
@@ -18,14 +18,9 @@ static struct address_space *find(const struct symbols *symbols, int32_t pid)
 	return process;
 }
 
-const struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid)
-{
-	return find(symbols, pid);
-}
-
 struct space *symbols_space(const struct symbols *symbols, int32_t pid)
 {
-	const struct address_space *process = find(symbols, pid);
+	const struct address_space *process = symbols_address_space(symbols, pid);
 
 	return process ? process->space : NULL;
 }
@@ -33,7 +28,7 @@ struct space *symbols_space(const struct symbols *symbols, int32_t pid)
 /* An exit during the first scan has no event, so only the table of tasks tells of it. */
 bool symbols_lives(const struct symbols *symbols, int32_t pid)
 {
-	const struct address_space *process = find(symbols, pid);
+	const struct address_space *process = symbols_address_space(symbols, pid);
 
 	return process && !process->prev && tasks_find(&symbols->state->tasks, pid);
 }
@@ -41,6 +36,7 @@ bool symbols_lives(const struct symbols *symbols, int32_t pid)
 static void address_space_free(struct address_space *process)
 {
 	space_drop(process->space);
+	space_drop(process->saved);
 	free(process);
 }
 
@@ -57,7 +53,7 @@ static void forget(struct symbols *symbols, struct address_space *process)
 struct address_space *spaces_begin(struct symbols *symbols, const struct sbmon_event *event,
 				   int32_t pid)
 {
-	struct address_space *process = find(symbols, pid);
+	struct address_space *process = symbols_address_space(symbols, pid);
 
 	if (process)
 		forget(symbols, process);
@@ -80,7 +76,7 @@ struct address_space *spaces_begin(struct symbols *symbols, const struct sbmon_e
 struct address_space *spaces_get(struct symbols *symbols, const struct sbmon_event *event,
 				 int32_t pid)
 {
-	struct address_space *process = find(symbols, pid);
+	struct address_space *process = symbols_address_space(symbols, pid);
 
 	return process && !process->prev ? process : spaces_begin(symbols, event, pid);
 }
@@ -88,12 +84,13 @@ struct address_space *spaces_get(struct symbols *symbols, const struct sbmon_eve
 int spaces_fork(struct symbols *symbols, const struct sbmon_event *event, int32_t pid, int32_t ppid)
 {
 	struct address_space *child = spaces_begin(symbols, event, pid),
-			     *parent = find(symbols, ppid);
+			     *parent = symbols_address_space(symbols, ppid);
 
 	if (!child)
 		return fail_no_memory();
 	if (parent && parent != child) {
 		child->space = space_hold(parent->space);
+		child->saved = space_hold(parent->saved);
 		child->version = parent->version;
 	}
 	return 0;
@@ -108,7 +105,7 @@ int spaces_map(struct symbols *symbols, struct address_space *process,
 
 void spaces_end(struct symbols *symbols, int32_t pid)
 {
-	struct address_space *process = find(symbols, pid);
+	struct address_space *process = symbols_address_space(symbols, pid);
 
 	/* perf writes its off-CPU samples after all else. */
 	if (!process || process->prev || symbols->binaries.search.foreign)

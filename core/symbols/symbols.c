@@ -96,7 +96,12 @@ static struct binary *jit_of(struct symbols *symbols, const struct address_space
 	struct binary *binary;
 	char path[32];
 
-	snprintf(path, sizeof(path), JIT_MAP_FORMAT, process->pid);
+	if (symbols->jit.pid) {
+		key.pid = symbols->jit.pid;
+		key.version = symbols->jit.version;
+		symbols->jit.pid = 0;
+	}
+	snprintf(path, sizeof(path), JIT_MAP_FORMAT, key.pid);
 	binary = binaries_get(&symbols->binaries, &key, path);
 	if (binary)
 		binary->seen_ns = process->begin_wall_ns;
@@ -258,17 +263,28 @@ static int apply_symbols(struct symbols *symbols, const struct record *record)
 	return add_saved(binary, record, sizeof(struct record_binary) + ALIGN8(strlen(path) + 1));
 }
 
+static int keep(void *to, size_t size, const struct record *record)
+{
+	if (record->size < size)
+		return record_malformed(record);
+	memcpy(to, record->body, size);
+	return 0;
+}
+
 static int apply(const struct record *record, void *context)
 {
 	struct symbols *symbols = context;
 
-	if (record->kind == RECORD_CHANGED && record->size < sizeof(symbols->changed))
-		return record_malformed(record);
-	if (record->kind == RECORD_CHANGED)
-		memcpy(&symbols->changed, record->body, sizeof(symbols->changed));
-	if (record->kind == RECORD_SYMBOLS)
+	switch (record->kind) {
+	case RECORD_CHANGED:
+		return keep(&symbols->changed, sizeof(symbols->changed), record);
+	case RECORD_JIT:
+		return keep(&symbols->jit, sizeof(symbols->jit), record);
+	case RECORD_SYMBOLS:
 		return apply_symbols(symbols, record);
-	return 0;
+	default:
+		return 0;
+	}
 }
 
 static void release(void *context)

@@ -10,6 +10,7 @@
 struct address_space {
 	int32_t pid;
 	struct space *space;
+	struct space *saved; /* as the reader of a dump with deferred mappings knows it */
 	/* Never 0, and the same in two of these only if their mappings are. */
 	uint64_t version;
 	uint64_t begin_ns;
@@ -34,6 +35,7 @@ struct symbols {
 	bool tracked;	     /* the caller will name frames, and may need their files for lines */
 	uint64_t generation; /* of the inode in the record in hand, which its event leaves out */
 	struct record_changed changed; /* the latest */
+	struct record_jit jit;	       /* for the next mapping, if its pid is not 0 */
 	struct listed_id *listed_ids;  /* a foreign file's, by path */
 	int64_t dump_wall_ns;	       /* when the file was last written; 0 if unknown */
 };
@@ -50,7 +52,7 @@ static inline struct symbols *symbols_of(const struct state *state)
 }
 
 /* As of the record in hand. That of a process that ended stays for a while. */
-const struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid);
+struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid);
 struct space *symbols_space(const struct symbols *symbols, int32_t pid);
 bool symbols_lives(const struct symbols *symbols, int32_t pid);
 

@@ -7,6 +7,8 @@
 
 #include "live.h"
 #include "perfdata/writer.h"
+#include "profile/records.h"
+#include "symbols/deferred.h"
 
 /* With this many on their way, the run waits for the output. */
 #define MAX_BUFFERS 16
@@ -159,6 +161,31 @@ static int add_record(struct dump *dump, const struct perf_event_header *header)
 	return 0;
 }
 
+static int add_to_all(const struct perf_event_header *header, void *context)
+{
+	const struct live *live = context;
+	int error = 0;
+
+	for (struct dump *dump = live->dumps; !error && dump; dump = dump->next)
+		error = dump->closing ? 0 : add_record(dump, header);
+	return error;
+}
+
+static int save_record(struct dump *dump, const struct perf_event_header *header)
+{
+	struct state *state = dump->live->state;
+	struct record record;
+	int error = 0;
+
+	if (!dump->live->plan.defers_mappings || record_decode(&state->evsels, header, &record))
+		return add_record(dump, header);
+	if (mapping_is_deferred(state, &record))
+		return 0;
+	if (header->type == PERF_RECORD_SAMPLE || record.kind == RECORD_WAKER)
+		error = mappings_catch_up(symbols_of(state), &record, add_to_all, dump->live);
+	return error ?: add_record(dump, header);
+}
+
 static void run_close(struct job *job)
 {
 	struct dump *dump = container_of(job, struct dump, close_job);
@@ -193,8 +220,7 @@ static int on_event(const struct sbmon_event *event, void *context)
 	int error = dump->error;
 
 	if (!error && event->kind == SBMON_RECORD)
-		error = producers_omit(dump->live, event->record) ? 0 :
-								    add_record(dump, event->record);
+		error = save_record(dump, event->record);
 	else if (!error && event->kind == SBMON_IDLE && !dump->live->provisional)
 		submit_buffer(dump);
 	if (error || event->kind == SBMON_END)

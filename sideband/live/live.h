@@ -137,7 +137,6 @@ int producers_scan(const struct live *live, struct scan *scan);
 /* From producer *@next on, which is left at one that returns POLL_AGAIN. NULL is from the first. */
 int producers_poll(struct live *live, enum poll_reason reason, size_t *next);
 void producers_enrich(struct live *live, const struct record *record);
-bool producers_omit(const struct live *live, const struct perf_event_header *header);
 void producers_stop(struct live *live);
 void producers_release(struct live *live);
 

@@ -112,15 +112,6 @@ void producers_enrich(struct live *live, const struct record *record)
 			each->ops->enrich(live->source.mon, each->self, record);
 }
 
-bool producers_omit(const struct live *live, const struct perf_event_header *header)
-{
-	for_each_producer(each, live)
-		if (each->ops->enriches == header->type && each->ops->omits &&
-		    each->ops->omits(live->source.mon, each->self, header))
-			return true;
-	return false;
-}
-
 void producers_stop(struct live *live)
 {
 	for (size_t i = live->nr_producers; i--;)

@@ -86,10 +86,6 @@ struct producer_ops {
 	uint32_t enriches;
 	void (*enrich)(struct sbmon *mon, void *self, const struct record *record);
 
-	/* Whether a dump can do without this record of the type @enriches, which is being applied.
-	 */
-	bool (*omits)(const struct sbmon *mon, void *self, const struct perf_event_header *header);
-
 	/* In reverse order, once the run has ended or if it never starts: let go of the system. */
 	void (*stop)(void *self);
 	/* Later, in any thread: frees what a job may have been using. @self is freed after it. */

@@ -132,38 +132,6 @@ static void enrich(struct sbmon *mon, void *self, const struct record *record)
 		emit_record(live_queue(mon), &sample_id, RECORD_CHANGED, &body, sizeof(body));
 }
 
-/* A target of ids gains no process but by a fork. After a loss, the table may not know of one. */
-static bool is_bystander(const struct state *state, int32_t pid)
-{
-	const struct task *process = tasks_find(&state->tasks, pid);
-
-	return target_is_ids(&state->target) && !state->target.tids.count && !state->lost &&
-	       !state->seeding && !(process && process->public.root);
-}
-
-/* A JIT that never has its code writable and executable at once maps it again after each change. */
-static bool is_known_jit_code(const struct symbols *symbols, const struct sbmon_mmap *mmap)
-{
-	const struct mapping *known = space_find(symbols_space(symbols, mmap->pid), mmap->address);
-
-	return !strcmp(mmap->path, "//anon") && known && known->binary->key.kind == BINARY_JIT &&
-	       known->binary->key.pid == mmap->pid && mmap->size <= known->end - mmap->address &&
-	       symbols_lives(symbols, mmap->pid);
-}
-
-static bool omits(const struct sbmon *mon, void *self, const struct perf_event_header *header)
-{
-	const struct recorder *recorder = self;
-	struct sbmon_mmap mmap;
-	struct record record;
-
-	if (record_decode(&mon->state.evsels, header, &record) || record.scanned ||
-	    record_decode_mmap(&record, &mmap) || mmap.pid <= 0)
-		return false;
-	return is_bystander(&mon->state, mmap.pid) ||
-	       is_known_jit_code(recorder->files.symbols, &mmap);
-}
-
 static void mark_used(const struct mapping *mapping, void *files)
 {
 	struct mapped_file *file = mapping->binary->key.kind == BINARY_JIT ?
@@ -240,6 +208,8 @@ static int plan(struct sbmon *mon, void *self, struct plan *plan)
 
 	if (!file)
 		return fail_no_memory();
+	/* Whoever has asked for mappings finds them all in the replay too. */
+	plan->defers_mappings = plan->kinds & SBMON_SAMPLE && !(plan->needs & NEED_MAPPINGS);
 	plan->needs |= NEED_MAPPINGS | NEED_BUILD_IDS;
 	recorder->began_ns = read_clock(CLOCK_REALTIME_COARSE);
 	if (!getrlimit(RLIMIT_NOFILE, &descriptors))
@@ -268,7 +238,6 @@ static const struct producer_ops ops = {
 	.poll = poll,
 	.enriches = PERF_RECORD_MMAP2,
 	.enrich = enrich,
-	.omits = omits,
 	.release = release,
 };
 

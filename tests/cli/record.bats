@@ -45,16 +45,17 @@ mappings_saved() {
 }
 
 @test "a bystander's mappings, and those that a JIT repeats, stay out of the file" {
-	local saved quiet
+	local saved
 
 	background sleep 60
 	# shellcheck disable=SC2016 # for the inner shell
 	saved=$(mappings_saved -p $! -- sh -c 'for i in $(seq 200); do actor protect=10; done')
 	((saved >= 3 && saved <= 20))
 	make_cgroup
-	quiet=$(mappings_saved -G "$CGROUP" -- actor protect=1)
-	saved=$(mappings_saved -G "$CGROUP" -- actor protect=5000)
-	((saved >= 3 && saved < quiet + 2500))
+	# shellcheck disable=SC2016
+	saved=$(mappings_saved -G "$CGROUP" -- sh -c 'for i in $(seq 200); do actor protect=10; done
+		actor "enter=$0 protect=50000"' "$CGROUP_FOLDER")
+	((saved >= 3 && saved <= 20))
 }
 
 @test "perf names the marks" {

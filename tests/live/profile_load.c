@@ -78,9 +78,9 @@ static struct child *start_plugs(struct recording **recording)
 		ARGV(workload("plugs"), workload("plug.so"), workload("plug-outermost.so")));
 
 	wait_until(strstr(read_file(format("/proc/%d/maps", child->pid)), "libc.so"));
-	*recording = recording_start(NULL, TARGET(.pids = format("%d", child->pid)),
-				     PROFILE(.events = "dummy", .flags = SBMON_PROFILE_OFF_CPU,
-					     .threshold_ns = 1));
+	*recording = recording_start(
+		NULL, TARGET(.pids = format("%d", child->pid)),
+		PROFILE(.events = "dummy", .flags = SBMON_PROFILE_OFF_CPU, .threshold_ns = 1));
 	return child;
 }
 
