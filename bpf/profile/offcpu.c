@@ -12,6 +12,7 @@
 /* As many as on-CPU sampling takes. One thread unwinds them, so further CPUs add nothing. */
 #define SAMPLES_PER_CPU 1000
 #define BUDGET_MAX_CPUS 32
+#define LOCK_PAUSE_US 5000
 
 static int on_opened(const void *item, void *context)
 {
@@ -107,6 +108,8 @@ static void close_threads(struct job *job)
 {
 	struct offcpu *offcpu = container_of(job, struct offcpu, close_job);
 
+	if (offcpu->close_pauses)
+		usleep(LOCK_PAUSE_US);
 	error_keep(&offcpu->close_error, iterator_read(offcpu->close_fd, 1, NULL, NULL));
 	close_fd(&offcpu->close_fd);
 }
@@ -129,7 +132,8 @@ int offcpu_stop(struct profiler *profiler)
 	if (order_size(&queue->order) > profiler->ring.size)
 		return POLL_AGAIN;
 
-	skeleton->bss->offcpu_unfinished = false;
+	offcpu->close_pauses = skeleton->bss->offcpu_awaits_lock;
+	skeleton->bss->offcpu_unfinished = skeleton->bss->offcpu_awaits_lock = false;
 	offcpu->close_fd = iterator_open(skeleton->progs.sbmon_offcpu_close);
 	if (offcpu->close_fd < 0)
 		return offcpu->close_fd;

@@ -35,6 +35,7 @@ struct offcpu {
 	struct job close_job;
 	int close_fd;
 	struct error close_error;
+	bool close_pauses; /* first, so that a lock's holder can get on */
 	bool closed;
 };
 

@@ -8,6 +8,7 @@
 #include "object/kernel.bpf.h"
 
 #define PF_EXITING 0x4
+#define RWSEM_WRITER_OR_WAITERS 0x3
 #define TASK_UNINTERRUPTIBLE 0x2
 #define TASK_NOLOAD 0x400
 #define TASK_RTLOCK_WAIT 0x1000
@@ -21,7 +22,18 @@ struct sched_entity___offcpu {
 	__u64 sum_exec_runtime;
 } __kernel_type;
 
+struct rw_semaphore___offcpu {
+	struct {
+		__s64 counter;
+	} __kernel_type count;
+} __kernel_type;
+
+struct mm_struct___offcpu {
+	struct rw_semaphore___offcpu mmap_lock;
+} __kernel_type;
+
 struct task_struct___offcpu {
+	struct mm_struct___offcpu *mm;
 	struct sched_entity___offcpu se;
 	struct thread_info___offcpu thread_info;
 	unsigned int __state; /* NOLINT(bugprone-reserved-identifier): it is the kernel's name. */
@@ -43,6 +55,15 @@ static __always_inline __u64 switches(struct task_struct *task)
 static __always_inline bool is_on_cpu(struct task_struct *task)
 {
 	return BPF_CORE_READ_BITFIELD_PROBED(fields(task), on_cpu);
+}
+
+/* Whether reading its memory would have to wait. A real-time kernel's lock does not tell. */
+static __always_inline bool is_mm_locked(struct task_struct *task)
+{
+	struct mm_struct___offcpu *mm = fields(task)->mm;
+
+	return bpf_core_field_exists(mm->mmap_lock.count.counter) &&
+	       mm->mmap_lock.count.counter & RWSEM_WRITER_OR_WAITERS;
 }
 
 /* Uninterruptible is what ps shows as D. A stopped thread and an idle worker are not. */

@@ -2,8 +2,11 @@
 /* Begins and ends the following of each thread. Its storage is never made during a switch. */
 #include "send.bpf.h"
 
-/* The walk found the ring too full to close every thread. */
-bool offcpu_unfinished;
+/* An address space that is still locked so long after the end may stay so for ever. */
+#define LOCK_PATIENCE 700000000ULL
+
+/* The walk has left threads for the next one, for want of room or of a lock. */
+bool offcpu_unfinished, offcpu_awaits_lock;
 
 /* It keeps its state until its next switch, which is when its wait can have a stack. */
 static __always_inline void follow_move(struct thread *thread, struct task_struct *task)
@@ -157,6 +160,7 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 	struct task_struct *task = ctx->task;
 	struct thread *thread;
 	__u64 size;
+	bool locked;
 
 	if (!task || !slot)
 		return 0;
@@ -168,11 +172,21 @@ int sbmon_offcpu_close(struct bpf_iter__task *ctx)
 		return 0;
 	}
 
+	locked = is_mm_locked(task);
+	if (locked && bpf_ktime_get_ns() - profile_end < LOCK_PATIENCE) {
+		offcpu_unfinished = offcpu_awaits_lock = true;
+		return 0;
+	}
+
 	/* A thread that wakes meanwhile claims itself before it runs on, so this copy is sound. */
 	copy_kernel_stack(slot, task);
 	size = copy_registers(slot, task);
-	if (size)
+	if (size && !locked) {
 		copy_stack(slot, size, task);
+	} else if (size) {
+		slot->message.flags |= STACK_USER_LOST;
+		count_loss(SBMON_LOSS_STACKS);
+	}
 	if (!claim(thread))
 		return 0;
 	charge_state(thread, thread->state, profile_end);

@@ -27,3 +27,6 @@ WORKLOAD_FLAGS_plugs := $(WAITER_FLAGS)
 $(eval $(call workload_variant,plug.so,tests/workloads/plugs.c,$(WAITER_FLAGS) -fPIC -shared))
 $(eval $(call workload_variant,plug-outermost.so,tests/workloads/plugs.c,$(WAITER_FLAGS) -fPIC \
 	-shared -DOUTERMOST))
+
+TEST_PACKAGES += libfuse3-dev time
+WORKLOAD_FLAGS_stallfs := -lfuse3
