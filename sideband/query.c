@@ -5,6 +5,7 @@
 
 #include "count/count.h"
 #include "handle.h"
+#include "symbols/symbols.h"
 
 const struct sbmon_task *sbmon_find_task(const struct sbmon *mon, int32_t tid)
 {
@@ -51,6 +52,7 @@ const struct sbmon_waker *sbmon_sample_waker(struct sbmon *mon)
 static int get_stats(struct sbmon *mon, void *argument)
 {
 	const char *unmatched = patterns_unmatched(&mon->state.target.comm);
+	const struct symbols *symbols = symbols_of(&mon->state);
 	struct sbmon_stats *stats = argument;
 	size_t size = stats->size;
 
@@ -59,6 +61,7 @@ static int get_stats(struct sbmon *mon, void *argument)
 	mon->source->stats.lost = mon->state.lost;
 	unmatched = unmatched ?: patterns_unmatched(&mon->state.target.cgroups);
 	mon->source->stats.unmatched = unmatched ?: counts_unmatched(&mon->state);
+	mon->source->stats.refused_binaries = symbols ? symbols->binaries.refused : 0;
 	memset(stats, 0, size);
 	memcpy(stats, &mon->source->stats, size < sizeof(*stats) ? size : sizeof(*stats));
 	stats->size = size;

@@ -218,11 +218,16 @@ static void warn_of_gaps(struct sbmon *mon)
 		complain("warning: skipped %" PRIu64 " records of unknown types", stats.unknown);
 }
 
-static void warn_of_unmatched(struct sbmon *mon)
+static void warn_of_omissions(struct sbmon *mon)
 {
 	struct sbmon_stats stats = { .size = sizeof(stats) };
 
-	if (!sbmon_get_stats(mon, &stats) && stats.unmatched)
+	sbmon_get_stats(mon, &stats);
+	if (stats.refused_binaries)
+		complain("warning: %" PRIu64
+			 " binaries have symbols or unwind tables that are too large to read",
+			 stats.refused_binaries);
+	if (stats.unmatched)
 		complain(
 			"warning: nothing matched '%s': it must match a whole name, and .* stands for any text",
 			stats.unmatched);
@@ -243,7 +248,7 @@ int run_wait(struct sbmon *mon)
 	if (replayed && !error)
 		warn_of_gaps(mon);
 	else if (!error)
-		warn_of_unmatched(mon);
+		warn_of_omissions(mon);
 
 	if (replayed && run_interrupted())
 		status = EXIT_FAILURE;

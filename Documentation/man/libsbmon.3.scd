@@ -116,10 +116,10 @@ In a live run, the sideband thread also empties the kernel's ring buffers. If a
 callback blocks, the rings fill up, and the kernel drops records. You learn of
 that from an *SBMON_LOST* event.
 
-A live run also has worker threads, named sbmon-worker. They run at normal
-priority, and do the slow work: they scan _/proc_, read binaries, and compress
-and write dumps. They never run your callbacks. All of the library's threads
-block all signals.
+A live run also has worker threads, named sbmon-worker. They do the slow work:
+they scan _/proc_, read binaries, and compress and write dumps. They run at
+normal priority unless a profile is waiting for them, and never run your
+callbacks. All of the library's threads block all signals.
 
 # COMPATIBILITY
 

@@ -27,6 +27,7 @@ struct sbmon_stats {
 	uint64_t bytes_read, bytes_total;
 	uint64_t cut_at;
 	const char *unmatched;
+	uint64_t refused_binaries;
 };
 ```
 
@@ -52,8 +53,12 @@ struct sbmon_stats {
 	0.
 
 *unmatched*
-	The first process name or cgroup pattern of the target that nothing has
-	matched so far, or NULL. It lasts as long as the handle.
+	The first process name or cgroup pattern of the target or of the rows that
+	nothing has matched so far, or NULL. It lasts as long as the handle.
+
+*refused_binaries*
+	The number of binaries whose symbols or unwind tables were not read,
+	because they are too large, or claim more than their file can hold.
 
 A replay that starts with no subscriber only counts the records, which is
 several times faster. It does not look inside them, so *lost* stays 0 and the

@@ -243,8 +243,9 @@ same time as another call on the handle. Use the other two calls in the callback
 of a sample. The waker is valid until that callback returns.
 
 While the run takes stacks, the sideband thread runs at nice -20 if it is
-permitted to, and so your callbacks do too. Threads and processes that a callback
-starts do not inherit that priority.
+permitted to, and so your callbacks do too. If it falls behind, or there are over
+500 threads for each CPU, it takes the lowest SCHED_RR priority while it uses
+under half a CPU. Threads and processes that a callback starts inherit neither.
 
 # LIMITS
 

@@ -52,7 +52,7 @@ struct binary {
 	atomic_int pinned_fd; /* -1, or a way to a file that its path does not lead to */
 
 	/* The rest is for the sideband thread. */
-	struct mapping_owner owner; /* of its first frame */
+	struct mapping_owner owner; /* of a recent frame */
 	bool has_mapping;
 	struct table saved;
 	bool has_saved;
@@ -64,8 +64,9 @@ struct binary {
 struct binaries {
 	struct binary *by_key;
 	struct contents *by_file;
-	pthread_mutex_t files_lock; /* workers look up which parts of a file have been read */
-	size_t cfi_size;	    /* of all contents */
+	pthread_mutex_t files_lock;    /* workers look up which parts of a file have been read */
+	size_t cfi_size, symbols_size; /* of all contents */
+	size_t refused;		       /* files whose symbols or CFI are beyond a limit */
 	struct binary *kernel;
 	struct search search;
 };

@@ -10,8 +10,8 @@
 #include "unwind/cfi.h"
 #include "util.h"
 
-/* Past this, all CFI is forgotten, and what is still in use is read again. */
-#define MAX_CFI_SIZE (1UL << 30)
+/* Past this, all CFI or all symbols are forgotten, and what is still in use is read again. */
+#define MAX_PART_SIZE (384UL << 20)
 
 /* perf leaves a JIT's names in /tmp, where anyone can write. */
 static int load_left_map(struct table *table, const char *path)
@@ -94,14 +94,10 @@ void contents_read(struct binaries *binaries, struct contents *fresh, const stru
 
 		table_sort(&fresh->table);
 		fresh->unavailable = error;
+		fresh->refused = error == -EFBIG;
 		fresh->parts |= error == -ENOMEM ? 0 : PART_SYMBOLS;
 	}
-}
-
-size_t contents_size(const struct contents *contents)
-{
-	return contents->table.count * sizeof(struct symbol) + contents->table.names_size +
-	       (contents->cfi ? contents->cfi->size : 0);
+	fresh->refused |= fresh->cfi && fresh->cfi->refused;
 }
 
 /* Gives the binary the contents of the file that @like has the key of. */
@@ -109,7 +105,7 @@ static int attach(struct binaries *binaries, struct binary *binary, const struct
 {
 	struct contents *contents;
 
-	binary->contents = binary->contents ?: find(binaries, like);
+	binary->contents = find(binaries, like) ?: binary->contents;
 	if (binary->contents)
 		return 0;
 
@@ -127,17 +123,32 @@ static int attach(struct binaries *binaries, struct binary *binary, const struct
 	return 0;
 }
 
-static void make_room_for(struct binaries *binaries, const struct cfi *cfi)
+static void drop_parts(struct binaries *binaries, struct contents *contents, uint32_t parts)
 {
-	if (binaries->cfi_size + cfi->size > MAX_CFI_SIZE) {
-		for (struct contents *each = binaries->by_file; each; each = each->hh.next) {
-			cfi_free(each->cfi);
-			each->cfi = NULL;
-			each->parts &= ~PART_CFI;
-		}
-		binaries->cfi_size = 0;
+	if (parts & PART_SYMBOLS) {
+		binaries->symbols_size -= table_size(&contents->table);
+		table_release(&contents->table);
 	}
-	binaries->cfi_size += cfi->size;
+	if (parts & PART_CFI && contents->cfi) {
+		binaries->cfi_size -= contents->cfi->size;
+		cfi_free(contents->cfi);
+		contents->cfi = NULL;
+	}
+	contents->parts &= ~parts;
+}
+
+void contents_evict(struct binaries *binaries, struct contents *contents, uint32_t parts)
+{
+	pthread_mutex_lock(&binaries->files_lock);
+	drop_parts(binaries, contents, parts);
+	pthread_mutex_unlock(&binaries->files_lock);
+}
+
+static void make_room(struct binaries *binaries, size_t size, enum contents_part part)
+{
+	for (struct contents *each = binaries->by_file; size > MAX_PART_SIZE && each;
+	     each = each->hh.next)
+		drop_parts(binaries, each, part);
 }
 
 static void take_parts(struct binaries *binaries, struct contents *to, struct contents *from)
@@ -145,15 +156,21 @@ static void take_parts(struct binaries *binaries, struct contents *to, struct co
 	uint32_t parts = from->parts & ~to->parts;
 
 	if (parts & PART_SYMBOLS) {
+		make_room(binaries, binaries->symbols_size + table_size(&from->table),
+			  PART_SYMBOLS);
 		swap(to->table, from->table);
+		binaries->symbols_size += table_size(&to->table);
 		to->unavailable = from->unavailable;
 	}
 	if (parts & PART_CFI && from->cfi) {
-		make_room_for(binaries, from->cfi);
+		make_room(binaries, binaries->cfi_size + from->cfi->size, PART_CFI);
 		swap(to->cfi, from->cfi);
+		binaries->cfi_size += to->cfi->size;
 	}
 	if (parts & PART_LINES)
 		swap(to->lines, from->lines);
+	binaries->refused += from->refused && !to->refused;
+	to->refused |= from->refused;
 	to->parts |= parts;
 }
 

@@ -18,9 +18,11 @@ struct contents {
 	} key;
 	uint32_t parts; /* that have been read, or found to be missing */
 	struct table table;
-	bool unavailable;    /* the symbols could not be read */
-	struct cfi *cfi;     /* NULL if there is none to use */
-	struct lines *lines; /* likewise */
+	bool unavailable; /* the symbols could not be read */
+	bool refused;
+	bool is_mapped, was_idle; /* for a live run's evictions */
+	struct cfi *cfi;	  /* NULL if there is none to use */
+	struct lines *lines;	  /* likewise */
 	UT_hash_handle hh;
 };
 
@@ -37,14 +39,14 @@ static inline bool binary_has(const struct binary *binary, enum contents_part pa
 void contents_read(struct binaries *binaries, struct contents *fresh, const struct binary *binary,
 		   const struct mapping_owner *owner, const struct elf_file *file, uint32_t parts);
 
-/* About how much memory the symbols and the CFI take. */
-size_t contents_size(const struct contents *contents);
-
 /* Gives the binary what it lacks of @fresh, and empties that. */
 int contents_merge(struct binaries *binaries, struct binary *binary, struct contents *fresh);
 
 /* Both in one, unless the binary has the part. It may be slow. Only -ENOMEM is a failure. */
 int contents_load(struct binaries *binaries, struct binary *binary, enum contents_part part);
+
+/* Frees the symbols, the CFI or both. They can be read again. */
+void contents_evict(struct binaries *binaries, struct contents *contents, uint32_t parts);
 
 void contents_clear(struct contents *contents);
 void contents_release_all(struct binaries *binaries);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/param.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
 #define MAX_SECTION_NAMES_SIZE (16 << 20)
 #define MAX_NOTES_SIZE 65536
 #define MAX_NOTE_SECTIONS 64
+#define MIN_CREDIT (1 << 20)
+#define MAX_COMPRESSION 16
 
 /* Reading a file of /proc or /sys can wait, or do things. */
 static bool is_regular(int fd, struct stat *status)
@@ -230,6 +233,28 @@ int elf_file_dup(struct elf_file *file, const struct elf_file *other)
 	error = elf_file_adopt(file, fcntl(other->fd, F_DUPFD_CLOEXEC, 0));
 	file->status = other->status;
 	return error;
+}
+
+bool elf_file_read(const struct elf_file *file, uint64_t offset, void *to, size_t size)
+{
+	size_t image_size = 0;
+	const char *image;
+
+	if (file->fd >= 0)
+		return pread(file->fd, to, size, (off_t)offset) == (ssize_t)size;
+	image = elf_rawfile(file->elf, &image_size);
+	return offset < image_size && size <= image_size - offset &&
+	       memcpy(to, image + offset, size);
+}
+
+/* Sections are compressed, and so are file systems. Some of those count no blocks. */
+uint64_t elf_file_credit(const struct elf_file *file)
+{
+	size_t held = file->status.st_blocks ? file->status.st_blocks * 512 : file->status.st_size;
+
+	if (file->fd < 0)
+		elf_rawfile(file->elf, &held);
+	return MIN_CREDIT + MAX_COMPRESSION * MIN(held, UINT32_MAX);
 }
 
 bool elf_file_is_intact(const struct elf_file *file)

@@ -44,6 +44,12 @@ int elf_file_open_vdso(struct elf_file *file); /* this process's */
 /* Another reader of the same file, which has read none of its sections yet. */
 int elf_file_dup(struct elf_file *file, const struct elf_file *other);
 
+/* False unless all of it is there. */
+bool elf_file_read(const struct elf_file *file, uint64_t offset, void *to, size_t size);
+
+/* How much memory what it claims to hold may take, going by the room that it has on disk. */
+uint64_t elf_file_credit(const struct elf_file *file);
+
 /* Whether the file is as it was when opened. Ask after reading, and before believing it. */
 bool elf_file_is_intact(const struct elf_file *file);
 

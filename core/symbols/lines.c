@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "debug_file.h"
 #include "debug_info.h"
@@ -15,6 +16,8 @@
 #include "util.h"
 
 #define MAX_DWARF_SIZE (4ULL << 30)
+/* Each byte of a line program can become a row of 100 bytes. */
+#define LINE_PROGRAM_SHARE 8
 #define MAX_NESTING 64
 
 struct span {
@@ -94,9 +97,15 @@ static Dwarf *dwarf_of(struct elf_file *file)
 		".debug_ranges", ".debug_rnglists",    ".debug_line",	    ".debug_line_str",
 		".debug_str",	 ".debug_str_offsets", ".gnu_debugaltlink", NULL,
 	};
-	uint64_t budget = MAX_DWARF_SIZE;
+	uint64_t credit = elf_file_credit(file), budget = MIN(MAX_DWARF_SIZE, credit);
+	Dwarf *dwarf = debug_info_open(file, sections, &budget);
+	GElf_Shdr programs;
 
-	return debug_info_open(file, sections, &budget);
+	if (!dwarf || !gelf_getshdr(elf_find_section(file->elf, ".debug_line"), &programs) ||
+	    programs.sh_size <= credit / LINE_PROGRAM_SHARE)
+		return dwarf;
+	dwarf_end(dwarf);
+	return NULL;
 }
 
 /* Unless it is given the file that dwz made, libdw opens whatever the link names. */

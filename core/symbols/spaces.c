@@ -33,6 +33,13 @@ bool symbols_lives(const struct symbols *symbols, int32_t pid)
 	return process && !process->prev && tasks_find(&symbols->state->tasks, pid);
 }
 
+void symbols_visit_living(const struct symbols *symbols, mapping_visitor visit, void *context)
+{
+	for (const struct address_space *each = symbols->by_pid; each; each = each->hh.next)
+		if (symbols_lives(symbols, each->pid))
+			space_visit(each->space, visit, context);
+}
+
 static void address_space_free(struct address_space *process)
 {
 	space_drop(process->space);

@@ -78,7 +78,7 @@ static int look_up(struct symbols *symbols, const struct address_space *where, u
 	} else if (mapping) {
 		place.binary = mapping->binary;
 		place.offset = address - mapping->start + mapping->offset;
-		if (!place.binary->owner.pid && !place.kernel)
+		if (!place.kernel)
 			place.binary->owner =
 				(struct mapping_owner){ where->pid, mapping->start, mapping->end };
 	} else if (place.kernel) {

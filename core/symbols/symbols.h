@@ -55,5 +55,6 @@ static inline struct symbols *symbols_of(const struct state *state)
 struct address_space *symbols_address_space(const struct symbols *symbols, int32_t pid);
 struct space *symbols_space(const struct symbols *symbols, int32_t pid);
 bool symbols_lives(const struct symbols *symbols, int32_t pid);
+void symbols_visit_living(const struct symbols *symbols, mapping_visitor visit, void *context);
 
 #endif

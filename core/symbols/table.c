@@ -7,28 +7,28 @@
 #include "table.h"
 #include "util.h"
 
-#define MAX_SYMBOLS (8 << 20)
-#define MAX_NAMES_SIZE (1 << 30)
+#define MAX_MIB 80
 /* How many symbols before the nearest may still be the one. */
 #define MAX_OVERLAP 1024
 
-int table_add(struct table *table, const struct symbol *symbol, const char *name, size_t length)
+int table_add_unnamed(struct table *table, const struct symbol *symbol)
 {
-	length = MIN(length, SYMBOL_MAX_NAME);
-	if (table->count == MAX_SYMBOLS || table->names_size > MAX_NAMES_SIZE)
-		return fail(-EFBIG, "a binary has more than %d symbols, or 1 GiB of names",
-			    MAX_SYMBOLS);
-	if (array_reserve(&table->all, &table->capacity, table->count + 1, sizeof(*table->all)) ||
-	    array_reserve(&table->names, &table->names_capacity, table->names_size + length + 1, 1))
+	/* Sorting takes the symbols' room once more. */
+	if (table_size(table) + table->count * sizeof(*symbol) > MAX_MIB << 20)
+		return fail(-EFBIG, "a binary's symbols take over %d MiB", MAX_MIB);
+	if (array_reserve(&table->all, &table->capacity, table->count + 1, sizeof(*table->all)))
 		return -ENOMEM;
-
-	table->all[table->count] = *symbol;
-	table->all[table->count++].name = table->names_size;
-	memcpy(table->names + table->names_size, name, length);
-	table->names_size += length;
-	table->names[table->names_size++] = '\0';
+	table->all[table->count++] = *symbol;
 	table->sorted = false;
 	return 0;
+}
+
+int table_add(struct table *table, const struct symbol *symbol, const char *name, size_t length)
+{
+	struct symbol named = *symbol;
+
+	return strtab_add(&table->names, name, MIN(length, SYMBOL_MAX_NAME), &named.name) ?:
+		       table_add_unnamed(table, &named);
 }
 
 static int by_start(const void *left, const void *right)
@@ -124,6 +124,6 @@ uint32_t alias_rank(const char *name, size_t length, bool exported)
 void table_release(struct table *table)
 {
 	free(table->all);
-	free(table->names);
+	strtab_release(&table->names);
 	*table = (struct table){};
 }

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "strtab.h"
+
 /* Longer names are cut. */
 #define SYMBOL_MAX_NAME 4096
 
@@ -22,13 +24,18 @@ struct symbol {
 struct table {
 	struct symbol *all;
 	size_t count, capacity;
-	char *names;
-	size_t names_size, names_capacity;
+	struct strtab names;
 	bool sorted;
 };
 
 /* Pointers into the table do not survive it. */
 int table_add(struct table *table, const struct symbol *symbol, const char *name, size_t length);
+int table_add_unnamed(struct table *table, const struct symbol *symbol);
+
+static inline size_t table_size(const struct table *table)
+{
+	return table->count * sizeof(*table->all) + strtab_size(&table->names);
+}
 
 /* The first look-up after a change does this too. */
 void table_sort(struct table *table);
@@ -39,9 +46,10 @@ void table_sort(struct table *table);
  */
 struct symbol *table_find(struct table *table, uint64_t offset, bool returns);
 
+/* It lasts until the next call. */
 static inline const char *table_name(const struct table *table, const struct symbol *symbol)
 {
-	return table->names + symbol->name;
+	return strtab_get(&table->names, symbol->name);
 }
 
 /* Ranks the aliases of a function, so that the name that programmers know wins. */

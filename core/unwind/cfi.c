@@ -6,7 +6,7 @@
 #include "symbols/debug_info.h"
 #include "util.h"
 
-#define MAX_TABLES_SIZE (256 << 20)
+#define MAX_TABLES_SIZE (64 << 20)
 
 /*
  * What libdw would allocate. Without the section it reads the whole file, and
@@ -44,16 +44,20 @@ static int read_tables(void *context)
 {
 	static const char *const debug_frame[] = { ".debug_frame", NULL };
 	struct cfi *cfi = context;
-	uint64_t budget = MAX_TABLES_SIZE, size = eh_frame_size(&cfi->file);
+	uint64_t limit = MIN(MAX_TABLES_SIZE, elf_file_credit(&cfi->file));
+	uint64_t budget = limit, size = eh_frame_size(&cfi->file);
 
 	if (size <= budget)
 		cfi->eh_frame = dwarf_getcfi_elf(cfi->file.elf);
 	if (cfi->eh_frame)
 		budget -= size;
 	/* Go has only this, as has C that is built without unwind tables. */
-	if (elf_find_section(cfi->file.elf, *debug_frame))
+	if (elf_find_section(cfi->file.elf, *debug_frame)) {
 		cfi->dwarf = debug_info_open(&cfi->file, debug_frame, &budget);
-	cfi->size = MAX_TABLES_SIZE - budget;
+		cfi->refused = !cfi->dwarf;
+	}
+	cfi->refused |= size > limit && size != UINT64_MAX;
+	cfi->size = limit - budget;
 	/* This makes libdw index a table that has no index. */
 	free(find_rules(cfi, UINT64_MAX));
 	return 0;

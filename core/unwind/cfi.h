@@ -11,7 +11,8 @@ struct cfi {
 	Dwarf_CFI *eh_frame;
 	Dwarf *dwarf; /* only if there is a .debug_frame */
 	struct step *steps;
-	size_t size; /* about how much memory the sections take */
+	size_t size;  /* about how much memory the sections take */
+	bool refused; /* one of them is too large, or damaged */
 };
 
 /* Reads @file, which may be slow. *@loaded is NULL if it is of no use. Only -ENOMEM is a failure.

@@ -4,13 +4,12 @@
 #include <stdlib.h>
 
 #include "mapped_files.h"
+#include "unwind/cfi.h"
 
-/*
- * What is read before a sample needs it may take this much memory. A process that
- * was there before the run will most likely still be there when it is sampled.
- */
-#define PREFETCH_BUDGET (128UL << 20)
-#define PREFETCH_BUDGET_OLD (32UL << 20)
+/* A process that was there before the run will most likely still be there when it is sampled. */
+#define READ_AHEAD_OLD_SIZE (32UL << 20)
+/* A job can miss for want of memory, or if what it found known is evicted before it is done. */
+#define MAX_MISSES 3
 
 /* A process that has gone already most likely had the same root as its ancestors. */
 static bool open_through_ancestors(const struct read_job *read, struct elf_file *file)
@@ -25,12 +24,10 @@ static bool open_through_ancestors(const struct read_job *read, struct elf_file 
 	return true;
 }
 
-/* What a build, a test or "go run" has just started is often gone when its stacks have their turn.
- */
+/* What a build, a test or "go run" has just started is often gone by its stacks' turn. */
 static bool may_be_deleted(const struct read_job *read)
 {
-	return !read->old && read->file->files->prefetched < PREFETCH_BUDGET_OLD &&
-	       !starts_with(read->file->binary->path, "/usr/");
+	return read->reason == READ_AHEAD && !starts_with(read->file->binary->path, "/usr/");
 }
 
 static void run(struct job *job)
@@ -41,15 +38,16 @@ static void run(struct job *job)
 	struct elf_file file;
 	bool at_path, opened;
 
-	if (read->budget && files->prefetched >= read->budget)
+	if (read->reason == READ_AHEAD_OLD && files->read_ahead_old >= READ_AHEAD_OLD_SIZE)
 		return;
 	at_path = binary->key.kind == BINARY_FILE && !binary_open_by_path(binary, &file);
 	opened = at_path || open_through_ancestors(read, &file);
-	if (!read->budget || (opened && (!at_path || may_be_deleted(read))))
+	if (read->reason == READ_NEEDED || (opened && (!at_path || may_be_deleted(read))))
 		contents_read(&files->symbols->binaries, &read->fresh, binary, &read->owner,
 			      opened ? &file : NULL, read->parts);
-	if (read->budget)
-		files->prefetched += contents_size(&read->fresh);
+	if (read->reason == READ_AHEAD_OLD)
+		files->read_ahead_old += table_size(&read->fresh.table) +
+					 (read->fresh.cfi ? read->fresh.cfi->size : 0);
 	/* Another process may yet lead to it. */
 	read->failed = !opened;
 	if (!opened)
@@ -85,13 +83,14 @@ static void ask_symbols(struct mapped_file *file)
 	struct mapped_files *files = file->files;
 	uint32_t parts = binary_has(file->binary, PART_SYMBOLS) ? 0 : PART_SYMBOLS;
 
-	if (!file->wants_symbols || file->asked_symbols || file->urgent.job.pending)
+	if (!file->wants_symbols || file->urgent.job.pending || file->symbols.job.pending)
 		return;
-	file->asked_symbols = true;
 	/* The caller will name frames itself, and needs the file for their lines. */
-	file->symbols.may_pin = files->symbols->tracked && files->pins_left;
+	file->symbols.may_pin = files->symbols->tracked && files->pins_left && !file->tried_pin;
+	file->tried_pin = true;
+	file->wants_symbols = false;
 	files->pins_left -= file->symbols.may_pin;
-	if (parts || file->symbols.may_pin)
+	if ((parts && file->symbols.misses < MAX_MISSES) || file->symbols.may_pin)
 		submit(&file->symbols, JOB_BACKGROUND, parts, &file->binary->owner);
 }
 
@@ -100,18 +99,20 @@ static void done(struct job *job)
 	struct read_job *read = container_of(job, struct read_job, job);
 	struct mapped_file *file = read->file;
 
+	/* First, so that what has just been read is there for the stack that waits. */
+	mapped_files_evict(file->files);
 	if (read->fresh.parts || read->fresh.key.inode)
 		contents_merge(&file->files->symbols->binaries, file->binary, &read->fresh);
-	if (read->budget)
+	if (read->reason != READ_NEEDED)
 		file->prefetched = !read->failed;
-	else if (read->parts & PART_CFI)
-		file->lacks_cfi = !binary_has(file->binary, PART_CFI);
+	else if (read->parts)
+		read->misses = binary_has(file->binary, read->parts) ? 0 : read->misses + 1;
 	if (read->pin >= 0)
 		file->binary->pinned_fd = read->pin;
 	else
 		file->files->pins_left += read->may_pin;
 	read->pin = -1;
-	read->budget = 0;
+	read->reason = READ_NEEDED;
 	ask_symbols(file);
 }
 
@@ -161,8 +162,7 @@ void mapped_files_prefetch(struct mapped_files *files, const struct mapping *map
 		jit_map_find(file->jit);
 	if (mapping->binary->key.kind != BINARY_FILE)
 		return;
-	file->urgent.old = old;
-	file->urgent.budget = old ? PREFETCH_BUDGET_OLD : PREFETCH_BUDGET;
+	file->urgent.reason = old ? READ_AHEAD_OLD : READ_AHEAD;
 	submit(&file->urgent, JOB_URGENT, PART_CFI | PART_SYMBOLS,
 	       &(struct mapping_owner){ pid, mapping->start, mapping->end });
 }
@@ -171,7 +171,7 @@ bool mapped_files_await_cfi(struct mapped_files *files, const struct mapping *ma
 {
 	struct mapped_file *file = mapped_files_get(files, mapping->binary);
 
-	if (!file || file->lacks_cfi)
+	if (!file || file->urgent.misses >= MAX_MISSES)
 		return false;
 	if (!file->urgent.job.pending)
 		submit(&file->urgent, JOB_URGENT, PART_CFI,

@@ -17,8 +17,13 @@ struct read_job {
 	struct job job;
 	struct mapped_file *file;
 	uint32_t parts;
-	size_t budget; /* not 0 for a prefetch */
-	bool old;      /* the prefetch is for a mapping from before the run */
+	enum {
+		READ_NEEDED,
+		READ_AHEAD,
+		READ_AHEAD_OLD, /* for a mapping from before the run */
+	} reason;
+	unsigned int
+		misses; /* jobs in a row after which the binary lacked the part that was needed */
 	struct mapping_owner owner;
 	int32_t ancestors[MAX_ANCESTORS];
 	uint64_t submitted;
@@ -33,7 +38,7 @@ struct mapped_file {
 	struct mapped_files *files;
 	struct read_job urgent; /* the prefetch, and then the CFI */
 	struct read_job symbols;
-	bool prefetched, lacks_cfi, wants_symbols, asked_symbols;
+	bool prefetched, wants_symbols, tried_pin;
 	struct jit_map *jit; /* of a BINARY_JIT, in place of those jobs */
 	struct unsaved unsaved;
 	UT_hash_handle hh;
@@ -43,8 +48,9 @@ struct mapped_files {
 	struct sbmon *mon;
 	struct symbols *symbols;
 	struct mapped_file *all;
-	size_t pins_left;	  /* descriptors that may still be held */
-	atomic_size_t prefetched; /* bytes */
+	size_t pins_left;	      /* descriptors that may still be held */
+	atomic_size_t read_ahead_old; /* bytes */
+	size_t kept;		      /* by the last eviction */
 };
 
 /* Finds or adds it. NULL if out of memory. */
@@ -64,5 +70,11 @@ bool mapped_files_await_cfi(struct mapped_files *files, const struct mapping *ma
 void mapped_file_want_symbols(struct mapped_file *file);
 bool mapped_file_is_awaited(const struct mapped_file *file);
 void mapped_files_release(struct mapped_files *files);
+
+/* saver.c: emits the symbols of its new frames, if they have been read. */
+void mapped_file_save(struct mapped_file *file);
+
+/* eviction.c: does nothing until the binaries have outgrown their budget. */
+void mapped_files_evict(struct mapped_files *files);
 
 #endif

@@ -16,8 +16,9 @@
 #include "mappings.h"
 #include "producer.h"
 
-#define FOLLOWED \
-	(SBMON_MMAP | SBMON_SAMPLE | SBMON_FORK | SBMON_ADOPT | SBMON_CGROUP_MOVE | SBMON_SCANNED)
+#define FOLLOWED                                                                                 \
+	(SBMON_MMAP | SBMON_SAMPLE | SBMON_FORK | SBMON_ADOPT | SBMON_CGROUP_MOVE | SBMON_IDLE | \
+	 SBMON_SCANNED)
 /* Descriptors that are held may take this share of the limit. */
 #define PIN_SHARE 4
 /* A process is still sampled just after its exit, so its JIT's map waits one check more. */
@@ -84,6 +85,8 @@ static int on_event(const struct sbmon_event *event, void *context)
 
 	if (event->kind == SBMON_SAMPLE) {
 		see_sample(recorder, event);
+	} else if (event->kind == SBMON_IDLE) {
+		mapped_files_evict(&recorder->files);
 	} else if (event->kind == SBMON_MMAP) {
 		visit.pid = event->mmap->pid;
 		prefetch(space_find(symbols_space(symbols, visit.pid), event->mmap->address),
@@ -159,24 +162,8 @@ static void check_jit_maps(struct mapped_files *files)
 			any_exited = true;
 		}
 	}
-	for (const struct address_space *each = symbols->by_pid; any_exited && each;
-	     each = each->hh.next)
-		if (symbols_lives(symbols, each->pid))
-			space_visit(each->space, mark_used, files);
-}
-
-static void save(struct mapped_file *file, struct queue *queue)
-{
-	struct contents *contents = file->binary->contents;
-	struct jit_map *jit = file->jit;
-
-	if (jit && jit->is_read && !jit->job.pending) {
-		unsaved_emit(&file->unsaved, queue, &jit->table, jit->wants_symbols && !jit->error);
-		unsaved_release(&file->unsaved);
-		table_release(&jit->table);
-	} else if (!jit && binary_has(file->binary, PART_SYMBOLS)) {
-		unsaved_emit(&file->unsaved, queue, &contents->table, !contents->unavailable);
-	}
+	if (any_exited)
+		symbols_visit_living(symbols, mark_used, files);
 }
 
 static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
@@ -191,7 +178,9 @@ static int poll(struct sbmon *mon, void *self, enum poll_reason reason)
 	for (struct mapped_file *file = files->all; file; file = file->hh.next) {
 		if (reason == POLL_LAST && file->jit)
 			jit_map_finish(file->jit, file->unsaved.count);
-		save(file, live_queue(mon));
+		mapped_file_save(file);
+		if (file->unsaved.count)
+			mapped_file_want_symbols(file);
 		awaited |=
 			file->jit ? job_is_awaited(&file->jit->job) : mapped_file_is_awaited(file);
 	}

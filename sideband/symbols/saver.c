@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saver.h"
-#include "symbols/binary.h"
+#include "mapped_files.h"
 
 /* A RECORD_SYMBOLS in the making. */
 struct saver {
@@ -57,12 +56,20 @@ int unsaved_add(struct unsaved *unsaved, const struct place *place)
 	return 0;
 }
 
-void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *table, bool available)
+/* @available says that the binary's symbols could be read. */
+static void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *table,
+			 bool available)
 {
 	struct saver saver;
 
 	if (!unsaved->count)
 		return;
+	/* It was evicted, and has been read again from a debug file that has come or gone. */
+	if (unsaved->nr_symbols != table->count) {
+		free(unsaved->saved);
+		unsaved->saved = NULL;
+		unsaved->nr_symbols = table->count;
+	}
 	/* Without memory, it is tried again later, or the report names the frames from the file. */
 	unsaved->saved = unsaved->saved ?: calloc(table->count + 1, sizeof(*unsaved->saved));
 	if (!unsaved->saved)
@@ -86,6 +93,21 @@ void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *ta
 	}
 	unsaved->count = 0;
 	flush(&saver);
+}
+
+void mapped_file_save(struct mapped_file *file)
+{
+	struct queue *queue = live_queue(file->files->mon);
+	struct contents *contents = file->binary->contents;
+	struct jit_map *jit = file->jit;
+
+	if (jit && jit->is_read && !jit->job.pending) {
+		unsaved_emit(&file->unsaved, queue, &jit->table, jit->wants_symbols && !jit->error);
+		unsaved_release(&file->unsaved);
+		table_release(&jit->table);
+	} else if (!jit && binary_has(file->binary, PART_SYMBOLS)) {
+		unsaved_emit(&file->unsaved, queue, &contents->table, !contents->unavailable);
+	}
 }
 
 void unsaved_release(struct unsaved *unsaved)

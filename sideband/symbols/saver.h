@@ -12,14 +12,11 @@ struct unsaved {
 	const struct place **places;
 	size_t count, capacity;
 	bool *saved; /* for each symbol of the table */
+	size_t nr_symbols;
 	bool announced;
 };
 
 int unsaved_add(struct unsaved *unsaved, const struct place *place);
-
-/* @table is the same at each call. @available says that the binary's symbols could be read. */
-void unsaved_emit(struct unsaved *unsaved, struct queue *queue, struct table *table,
-		  bool available);
 void unsaved_release(struct unsaved *unsaved);
 
 #endif

@@ -198,7 +198,8 @@ static void symbols_that_share_one_long_name_are_refused(void **state)
 
 	assert_ok(contents_load(&copy->binaries, copy->mapping.binary, PART_SYMBOLS));
 	assert_true(copy->mapping.binary->contents->unavailable);
-	assert_int_equal(contents_size(copy->mapping.binary->contents), 0);
+	assert_int_equal(copy->binaries.symbols_size, 0);
+	assert_int_equal(copy->binaries.refused, 1);
 }
 
 static void a_file_is_read_once_under_all_its_names(void **state)

@@ -2,6 +2,7 @@
 /* The parts of core/symbols. tests/cli/symbols.bats has them together. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -124,6 +125,22 @@ static void a_table_knows_gaps_aliases_and_return_addresses(void **state)
 	table_release(&table);
 }
 
+static void a_table_packs_many_names_and_refuses_too_many(void **state)
+{
+	struct table table = {};
+	char name[128];
+	int error = 0;
+
+	while (!error)
+		error = table_add(&table, &(struct symbol){ .start = table.count, .size = 1 }, name,
+				  sprintf(name, "%0*zu", (int)(table.count % 100), table.count));
+	assert_int_equal(error, -EFBIG);
+	assert_in_range(table.count, 1000000, 2000000);
+	for (size_t i = table.count - 1; i < table.count; i -= 997)
+		assert_string_equal(name_at(&table, i, false), format("%0*zu", (int)(i % 100), i));
+	table_release(&table);
+}
+
 static void the_latest_whole_line_of_a_jit_map_wins(void **state)
 {
 	struct table table = {};
@@ -178,6 +195,7 @@ int main(int argc, char **argv)
 		TEST(spaces_overlay_and_never_change_their_copies),
 		TEST(forks_of_a_large_space_are_cheap),
 		TEST(a_table_knows_gaps_aliases_and_return_addresses),
+		TEST(a_table_packs_many_names_and_refuses_too_many),
 		TEST(the_latest_whole_line_of_a_jit_map_wins),
 		TEST(names_are_demangled),
 		TEST(a_name_that_doubles_forty_times_stays_mangled),

@@ -175,6 +175,7 @@ struct sbmon_stats {
 	uint64_t bytes_read, bytes_total;     /* of a replay; the total is 0 for a pipe */
 	uint64_t cut_at;		      /* where a replayed file ends too early; else 0 */
 	const char *unmatched; /* a pattern of the target or the rows that nothing has matched */
+	uint64_t refused_binaries; /* whose symbols or unwind tables are beyond a limit */
 };
 
 /* Set @stats->size first. A replay that has no subscriber only counts, which is fast. */
