@@ -3,6 +3,7 @@
 # Dumps: their replay, perf's view of them, and their safety.
 
 load ../support/cli
+cap_memory
 
 # record OPTION...: a run with each kind of event.
 record() {

@@ -3,6 +3,7 @@
 # However many or large the binaries are, their names are found within a bounded memory.
 
 load ../support/cli
+cap_memory
 
 # make_program FUNCTIONS LENGTH: ./program sleeps in the last of so many, whose names are that long.
 make_program() {

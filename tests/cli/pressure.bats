@@ -4,6 +4,7 @@
 # functions: NAME_start, NAME_admits_loss, and NAME_is_right, about the workload of that time.
 
 load ../support/cli
+cap_memory
 
 PAGES=20000
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 load ../support/cli
+cap_memory
 
 @test "a burst of signals, as from timeout, still ends with the drain and the summary" {
 	background sbmon --tasks --existing -o out 2>err

@@ -3,6 +3,7 @@
 # A file system or an address space that does not answer costs its own frames, and nothing else.
 
 load ../support/cli
+cap_memory
 
 teardown() {
 	[[ ! ${SERVER-} ]] || kill -KILL "$SERVER"

@@ -3,6 +3,7 @@
 # One allocation after another fails, for each command.
 
 load ../support/cli
+cap_memory
 
 run_starved() {
 	timeout 60 sbmon-starved "$@"

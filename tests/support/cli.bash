@@ -28,6 +28,11 @@ clean_up() {
 	[[ ! -e ${CGROUP_FOLDER-} ]] || wait_until remove_cgroups
 }
 
+# For the tests of faults, where nothing may take more than 1 GB.
+cap_memory() {
+	ulimit -v 1000000
+}
+
 # background COMMAND...: $! is its number. Unlike "&", it leaves SIGINT working, and the
 # command's whole process group is killed when the test ends.
 background() {
