@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A dump tells much about a machine, and root may write it into a folder that others can. */
-#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/posix_acl.h>
-#include <linux/posix_acl_xattr.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/acl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "create.h"
@@ -46,8 +43,20 @@ static int open_channel(const char *path)
 	return fail(-EEXIST, "%s was replaced while it was being opened", path);
 }
 
+static const char *old_name(const char *path, char old[DRAFT_NAME_SIZE])
+{
+	snprintf(old, DRAFT_NAME_SIZE, "%s.old", path);
+	return old;
+}
+
+/* Now, and not when the command has been executed. */
 static int check_replaceable(const char *path, const struct stat *info)
 {
+	char old[DRAFT_NAME_SIZE];
+	struct stat old_info;
+
+	if (info->st_size && !lstat(old_name(path, old), &old_info) && S_ISDIR(old_info.st_mode))
+		return fail(-EISDIR, "cannot keep %s as %s: %m", path, old);
 	if (S_ISLNK(info->st_mode))
 		return fail(
 			-ELOOP,
@@ -94,30 +103,23 @@ int dump_create(const char *path, char draft[DRAFT_NAME_SIZE])
 /* With an ACL, as perf refuses a file that belongs to another user. */
 void dump_allow_reader(int fd, uint32_t uid)
 {
-#define ENTRY(tag, permissions, id)                             \
-	{                                                       \
-		htole16(tag), htole16(permissions), htole32(id) \
-	}
-	const struct {
-		struct posix_acl_xattr_header header;
-		struct posix_acl_xattr_entry entries[5];
-	} acl = { { htole32(POSIX_ACL_XATTR_VERSION) },
-		  { ENTRY(ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID),
-		    ENTRY(ACL_USER, ACL_READ, uid), ENTRY(ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID),
-		    ENTRY(ACL_MASK, ACL_READ, ACL_UNDEFINED_ID),
-		    ENTRY(ACL_OTHER, 0, ACL_UNDEFINED_ID) } };
+	char text[64];
+	acl_t acl;
 
-	fsetxattr(fd, "system.posix_acl_access", &acl, sizeof(acl), 0);
+	snprintf(text, sizeof(text), "u::rw-,u:%u:r--,g::---,m::r--,o::---", uid);
+	acl = acl_from_text(text);
+	acl_set_fd(fd, acl);
+	acl_free(acl);
 }
 
 int dump_publish(const char *path, const char *draft)
 {
-	char old[PATH_MAX + sizeof(".old")];
+	char old[DRAFT_NAME_SIZE];
 	struct stat info;
 
 	/* An empty file is not worth the .old that it would replace. */
-	snprintf(old, sizeof(old), "%s.old", path);
-	if (!lstat(path, &info) && S_ISREG(info.st_mode) && info.st_size && rename(path, old))
+	if (!lstat(path, &info) && S_ISREG(info.st_mode) && info.st_size &&
+	    rename(path, old_name(path, old)))
 		return fail(-errno, "cannot keep %s as %s: %m", path, old);
 	return rename(draft, path) ? fail(-errno, "cannot create %s: %m", path) : 0;
 }

@@ -3,6 +3,7 @@
 # What the commands do to the user's files, and who can read what they write.
 
 load ../support/cli
+cap_memory
 
 NOBODY=65534
 
@@ -23,6 +24,13 @@ as_nobody() {
 	done
 	run -127 sbmon record -o absent -- no-such-command
 	test ! -e absent
+}
+
+@test "a dump that cannot be kept is found out before the command runs" {
+	echo old >file
+	mkdir file.old
+	refused 1 'cannot keep file as file.old' sbmon record -o file -- touch ran
+	test ! -e ran
 }
 
 @test "a run that starts replaces all of its output file" {
@@ -80,7 +88,11 @@ as_nobody() {
 	as_nobody grep -qa secret dump
 	as_nobody grep -q secret log
 	same "$(stat -c %u dump)" 0
-	for file in dump log; do
+	touch earlier
+	SUDO_UID=$NOBODY sbmon --args -o earlier -- true secret
+	SUDO_UID=$NOBODY sbmon replay dump -o replayed
+	same "$(as_nobody grep -l secret earlier replayed | xargs)" 'earlier replayed'
+	for file in dump log earlier replayed; do
 		run -1 setpriv --reuid 1 --regid 0 --clear-groups cat $file
 	done
 }

@@ -141,13 +141,26 @@ static bool may_be_planted(int folder, const struct stat *file)
 	       (!is_trusted(status.st_uid) || status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
+/* Only if they could not read it otherwise. */
+static void give_to_sudo_user(int fd)
+{
+	struct stat status;
+
+	if (sudo_user() && !fstat(fd, &status) && !status.st_uid && status.st_nlink == 1 &&
+	    !(status.st_mode & S_IROTH) && fchown(fd, sudo_user(), -1))
+		complain("warning: only root can read the output: %m");
+}
+
 int make_private(int fd)
 {
 	struct stat status;
 
-	return !fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_mode & 077 ?
-		       fchmod(fd, 0600) :
-		       0;
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return 0;
+	if (status.st_mode & 077 && fchmod(fd, 0600))
+		return -1;
+	give_to_sudo_user(fd);
+	return 0;
 }
 
 static int protect(int fd, int folder, unsigned int flags)
@@ -162,7 +175,6 @@ static int protect(int fd, int folder, unsigned int flags)
 	return flags & OUTPUT_PRIVATE && make_private(fd) ? -errno : 0;
 }
 
-/* Only a file that is new is given away, and only if sudo's user could not read it otherwise. */
 static int open_file(const struct walk *walk, unsigned int flags)
 {
 	int how = O_WRONLY | O_NOCTTY | O_CLOEXEC | (flags & OUTPUT_APPEND ? O_APPEND : 0) |
@@ -170,13 +182,11 @@ static int open_file(const struct walk *walk, unsigned int flags)
 	const char *name = *walk->rest ? walk->rest : ".";
 	int fd = openat(walk->folder, name, how | O_CREAT | O_EXCL,
 			flags & OUTPUT_PRIVATE ? 0600 : 0666);
-	struct stat status;
 
 	if (fd < 0 && errno == EEXIST)
 		fd = openat(walk->folder, name, how | O_CREAT, 0600);
-	else if (fd >= 0 && sudo_user() && !fstat(fd, &status) && !(status.st_mode & S_IROTH) &&
-		 fchown(fd, sudo_user(), -1))
-		complain("warning: only root can read %s: %m", name);
+	else if (fd >= 0)
+		give_to_sudo_user(fd);
 	return fd < 0 ? -errno : fd;
 }
 

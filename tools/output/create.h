@@ -14,7 +14,8 @@ enum output_flag {
 /* Opens @path for writing, and does not truncate it. Complains and returns -1 on failure. */
 int create_output(const char *path, unsigned int flags);
 
-/* Leaves anything but a regular file alone. Returns 0, or -1 with errno. */
+/* For its owner, or sudo's user. Leaves anything but a regular file alone. Returns 0, or -1 with
+ * errno. */
 int make_private(int fd);
 
 /* Complains and returns false if the way to the folder of @path has another user's link. */

@@ -53,20 +53,21 @@ struct out *out_open(const char *path, int fallback_fd, unsigned int flags)
 	out->has_old_text = path && !(flags & OUTPUT_APPEND);
 	pthread_mutex_init(&out->replacing, NULL);
 	out->spool = NULL;
-	out->error = 0;
+	out->error = out->replace_error = 0;
 	out->used = 0;
 	return out;
 }
 
 int out_replace(struct out *out)
 {
-	int error = 0;
+	int error;
 
 	pthread_mutex_lock(&out->replacing);
 	/* Only a regular file can be truncated, and any other has no old text. */
 	if (out->has_old_text && ftruncate(out->fd, 0) && errno != EINVAL)
-		error = -errno;
-	out->has_old_text = error;
+		out->replace_error = -errno;
+	out->has_old_text = false;
+	error = out->replace_error;
 	pthread_mutex_unlock(&out->replacing);
 	return error;
 }
@@ -120,6 +121,7 @@ int out_close(struct out *out)
 	int error;
 
 	out_flush(out);
+	keep_failure(out, out->replace_error);
 	if (out->spool)
 		keep_failure(out, spool_free(out->spool));
 	if (close(out->fd))

@@ -21,6 +21,7 @@ struct out {
 	int error;     /* of the first failed write; later output is dropped */
 	bool is_named; /* we have opened it by its path */
 	bool has_old_text;
+	int replace_error;
 	pthread_mutex_t replacing;
 	struct spool *spool; /* or NULL */
 	size_t used;
@@ -32,7 +33,8 @@ struct out *out_open(const char *path, int fallback_fd, unsigned int flags);
 
 /*
  * A file keeps its old text until the first write or this call, from any thread,
- * so a run that fails to start costs no earlier result.
+ * so a run that fails to start costs no earlier result. The next write, or the
+ * close, complains of a failure.
  */
 int out_replace(struct out *out);
 
