@@ -15,8 +15,9 @@ $(O)/tests/bench/hot-stack: Documentation/examples/hot-stack.c $(O)/libsbmon.a
 .PHONY: bench soak bench-programs
 bench-programs: $(BENCH_PROGRAMS) $(O)/sbmon $(O)/tests/bench/hot-stack $(O)/tests/workloads/swarm $(O)/tests/workloads/waiter
 bench: bench-deps
-	$(Q)$(MAKE) $(JOBS) bench-programs perf
-	$(Q)BUILD=$(abspath $(O)) PERF=$(abspath $(PERF_6_12)) tests/bench/run $(SUITES)
+	$(Q)$(MAKE) $(JOBS) bench-programs perf perf-7.3
+	$(Q)BUILD=$(abspath $(O)) PERF=$(abspath $(PERF_6_12)) PERF_7_3=$(abspath $(PERF_7_3)) \
+		tests/bench/run $(SUITES)
 
 soak: bench-deps
 	$(Q)$(MAKE) $(JOBS) bench-programs

@@ -9,6 +9,10 @@ recorded() {
 	bound 'the same: file' 'MB/s for each CPU' "$(calc "$(stat -c %s perf.data) / 1000 / $wall / $(nproc)")" '<' 1
 }
 
+median() {
+	sort -g "$1" | sed -n 8p
+}
+
 swarm=$BUILD/tests/workloads/swarm
 messaging=("$PERF" bench sched messaging -g 10 -l 500)
 
@@ -19,16 +23,20 @@ recorded 'a build of 32 jobs' make -B -j32 -C "$tree" O="$work/build" "$work/bui
 recorded messaging "${messaging[@]}"
 
 # They take turns, as the cost of the workload itself drifts by more than what is measured.
-for _ in 1 2 3 4 5 6 7; do
+for _ in $(seq 15); do
 	timed 1 "${messaging[@]}"
 	alone=$cpu
-	timed 1 "$PERF" record --off-cpu -- "${messaging[@]}"
-	calc "$cpu - $alone" >>theirs
 	timed 1 "$sbmon" record --off-cpu -- "${messaging[@]}"
 	calc "$cpu - $alone" >>ours
+	timed 1 "$PERF" record --off-cpu -- "${messaging[@]}"
+	calc "$cpu - $alone" >>theirs
+	timed 1 "$PERF_7_3" record --off-cpu -- "${messaging[@]}"
+	calc "$cpu - $alone" >>theirs_7_3
+	# Or the next round would pay for the hooks that perf leaves on.
+	sleep 1.2
 done
-row "messaging: added CPU, the recorder's included" ms "$(sort -g ours | sed -n 4p)" '`perf record --off-cpu`' \
-	"$(sort -g theirs | sed -n 4p)" 2
+row "messaging: added CPU, the recorder's included" ms "$(median ours)" '`perf record --off-cpu`' \
+	"$(least "$(median theirs)" "$(median theirs_7_3)")" 2
 
 mkdir copies
 for ((i = 0; i < 1000; i++)); do

@@ -48,7 +48,8 @@ footprint() {
 peer='`perf record --off-cpu`'
 hold sleepers 1
 few=$(footprint "$sbmon" "${helpers[-1]}")
-row 'memory and maps, a small target' MB "$few" "$peer" "$(footprint "$PERF" "${helpers[-1]}")" 3
+row 'memory and maps, a small target' MB "$few" "$peer" \
+	"$(least "$(footprint "$PERF" "${helpers[-1]}")" "$(footprint "$PERF_7_3" "${helpers[-1]}")")" 3
 hold sleepers 10000
 many=$(footprint "$sbmon" "${helpers[-1]}")
 bound "the same for each of 10,000 threads ($(printf %.0f "$many") MB)" KB "$(calc "($many - $few) * 1024 / 10000")" '<' 16
@@ -56,7 +57,7 @@ stop_helpers
 
 # Only with "dwarf" does perf get whole stacks from programs without frame pointers.
 build_once() { make -B -j"$(nproc)" -C "$tree" O="$work/build" "$work/build/library.o"; }
-beside build_once "$PERF" record -a --call-graph dwarf -e cpu-clock -F 999
+with_either beside build_once "$PERF" record -a --call-graph dwarf -e cpu-clock -F 999
 theirs=$cpu
 rival '`perf record --call-graph dwarf`' 1 "$PERF" report --stdio
 beside build_once "$sbmon" record -a -g -e cpu-clock -F 999

@@ -22,9 +22,9 @@ event_rows() {
 	local what=$1 workload=$2 theirs
 
 	shift 2
-	beside "$workload" "$PERF" record -B -N -a -e dummy --all-cgroups
+	with_either beside "$workload" "$PERF" record -B -N -a -e dummy --all-cgroups
 	theirs=$cpu
-	timed 1 "$PERF" script --show-{task,bpf,cgroup}-events
+	with_either timed 1 "$PERF" script --show-{task,bpf,cgroup}-events
 	theirs=$(calc "$theirs + $cpu")
 	settle=0.3 beside "$workload" "$sbmon" -a "$@"
 	row "$what as text: CPU" ms "$cpu" '`perf record -B -N`, `script`' "$theirs" 2
@@ -40,10 +40,10 @@ event_rows '5,000 threads' "$bin/load threads 5000" --tasks
 storm="$bin/load threads 500000"
 beside "$storm" forkstat -e all
 forkstat_cpu=$cpu
-beside "$storm" "$PERF" record -a -e dummy
+with_either beside "$storm" "$PERF" record -a -e dummy
 perf_cpu=$cpu perf_rss=$rss
 # Most of that is a search for build ids at the end, which these options leave out.
-beside "$storm" "$PERF" record -B -N -a -e dummy
+with_either beside "$storm" "$PERF" record -B -N -a -e dummy
 lean_cpu=$cpu lean_rss=$rss
 
 # Prints how many of the storm's 1,000,000 lines are missing or out of order.
