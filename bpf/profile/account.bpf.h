@@ -40,10 +40,8 @@ static __always_inline void account_begin(struct account *account)
 }
 
 /* Returns whether the wait needs its stack. */
-__weak __noinline int account_add(struct account *account, __u64 length, int is_long)
+static __always_inline bool account_add(struct account *account, __u64 length, bool is_long)
 {
-	if (!account)
-		return false;
 	account->total += length;
 	if (is_long) {
 		account->pending += length;

@@ -131,18 +131,29 @@ int sbmon_offcpu_irq_work(void *ctx)
 	return 0;
 }
 
-/* If its switch-in went unseen, the kernel's own count tells about when that was. */
+/* If its switch-in went unseen, the kernel's own count @ran tells about when that was. */
+__noinline int offcpu_charge_odd_slice(struct thread *thread, __u64 ran, __u64 now)
+{
+	if (!thread)
+		return 0;
+	if (is_waiting(thread) && ran - thread->ran < now - thread->since)
+		charge_state(thread, thread->state, now - (ran - thread->ran));
+	charge_state(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
+	/* It has run on, so the stack is no longer that of the wait. */
+	if (thread->has_pending)
+		give_up_stack(thread);
+	return 0;
+}
+
 static __always_inline void charge_slice(struct thread *thread, struct task_struct *task, __u64 now)
 {
 	__u64 ran = fields(task)->se.sum_exec_runtime;
 
-	if (is_waiting(thread) && ran - thread->ran < now - thread->since)
-		charge_state(thread, thread->state, now - (ran - thread->ran));
-	charge_state(thread, thread->state == OUTSIDE ? OUTSIDE : SBMON_RUNNING, now);
+	if (thread->state == SBMON_RUNNING && !thread->has_pending)
+		thread->running += end_state(thread, now);
+	else
+		offcpu_charge_odd_slice(thread, ran, now);
 	thread->ran = ran;
-	/* It has run on, so the stack is no longer that of the wait. */
-	if (thread->has_pending)
-		give_up_stack(thread);
 }
 
 SEC("tp_btf/sched_switch")

@@ -69,10 +69,14 @@ static __always_inline void end_sleep(struct thread *thread, __u64 now)
 }
 
 /* Charges the time since the last change to the state @spent. */
-static __always_inline void charge_state(struct thread *thread, __u64 spent, __u64 now)
+__weak __noinline int charge_state(struct thread *thread, __u64 spent, __u64 now)
 {
-	__u64 length = end_state(thread, now), slept = thread->slept, threshold = offcpu_threshold;
+	__u64 length, slept, threshold = offcpu_threshold;
 
+	if (!thread)
+		return 0;
+	length = end_state(thread, now);
+	slept = thread->slept;
 	if (spent == SBMON_RUNNING) {
 		thread->running += length;
 		length = 0;
@@ -94,6 +98,7 @@ static __always_inline void charge_state(struct thread *thread, __u64 spent, __u
 	if (spent < THREAD_STATES - 1 && length)
 		thread->has_pending |=
 			account_add(&thread->accounts[spent], length, slept + length >= threshold);
+	return 0;
 }
 
 #endif
