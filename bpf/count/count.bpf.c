@@ -15,16 +15,14 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 {
 	struct cpu *cpu = this_cpu();
 	struct count_owner owner;
-	bool switched, back;
+	bool back;
 	__s32 root;
 
 	if (!cpu)
 		return 0;
 	back = catch_up(cpu, prev);
 	check_switch_in(ctx, cpu, prev, true);
-	/* perf lets go of a task before its last switch. */
-	switched = !filter_by_task || !(prev_state & TASK_DEAD);
-	cpu->words[WORD_SWITCHES] += switched;
+	cpu->words[WORD_SWITCHES]++;
 	add_faults(cpu, prev);
 	save_switch_out(cpu, prev, prev_state & TASK_DEAD);
 
@@ -35,7 +33,7 @@ int BPF_PROG(sbmon_count_switch, bool preempt, struct task_struct *prev, struct 
 		if (cpu->busy) {
 			count_loss(SBMON_LOSS_TASKS);
 		} else {
-			end_slice(ctx, cpu, switched);
+			end_slice(ctx, cpu, true);
 			begin_slice(cpu, owner, next, root);
 		}
 	}

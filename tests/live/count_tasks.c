@@ -250,9 +250,9 @@ static void threads_and_roots_have_their_rows(void **state)
 	assert_touched(meter_row(meter, SBMON_ROW_ROOT, "second")->total[FAULTS].count, 5000);
 }
 
-static long switches_so_far(const struct child *child)
+static long switches_so_far(long pid)
 {
-	char *voluntary = strstr(read_file(format("/proc/%d/status", child->pid)), "\nvoluntary");
+	char *voluntary = strstr(read_file(format("/proc/%ld/status", pid)), "\nvoluntary");
 	char *others;
 
 	assert_non_null(voluntary);
@@ -266,20 +266,46 @@ static long switches_so_far(const struct child *child)
 static void each_sleep_is_a_switch(void **state)
 {
 	struct child *child = waiting_actor("repeat=200 [ sleep=1 ] tid wait");
-	long before = switches_so_far(child), least;
+	long before = switches_so_far(child->pid), least;
 	struct meter *meter =
 		meter_start(TARGET(.pids = PID(child)), COUNT(.events = "task-clock,cs,cs:k"));
-	long after = switches_so_far(child);
+	long after = switches_so_far(child->pid);
 
 	child_go(child);
 	child_number(child);
-	least = switches_so_far(child) - after;
+	least = switches_so_far(child->pid) - after;
 	meter_stop(meter);
 	assert_true(least > 100);
-	assert_in_range(meter_total(meter, SWITCHES), least, switches_so_far(child) - before);
+	assert_in_range(meter_total(meter, SWITCHES), least, switches_so_far(child->pid) - before);
 	/* The kernel's own event has the switch that begins each slice. */
 	assert_in_range(meter_total(meter, 2), meter_total(meter, SWITCHES) - 1,
 			meter_total(meter, SWITCHES) + 1);
+}
+
+/* Its children stay zombies, so /proc still has their counts. */
+static void a_task_has_its_last_switch_too(void **state)
+{
+	struct child *child = waiting_actor("repeat=100 [ fork [ sleep=1 tid ] ] wait");
+	struct meter *meter =
+		meter_start(TARGET(.pids = PID(child)), COUNT(.rows = SBMON_ROW_PROCESS));
+	size_t compared = 0;
+
+	child_go(child);
+	for (int i = 0; i < 100; i++) {
+		const char *status = format("/proc/%ld/status", child_number(child));
+
+		wait_until(strstr(read_file(status), "zombie"));
+	}
+	sleep_ms(in_guest() ? 500 : 50);
+	meter_stop(meter);
+	for (const struct metered *each = meter->rows; each < meter->rows + meter->nr_rows;
+	     each++) {
+		if (each->row.pid == child->pid)
+			continue;
+		assert_int_equal(each->total[SWITCHES].count, switches_so_far(each->row.pid));
+		compared++;
+	}
+	assert_int_equal(compared, 100);
 }
 
 static void modifiers_and_migrations_come_from_the_pmu(void **state)
@@ -389,6 +415,7 @@ int main(int argc, char **argv)
 		TEST(a_child_has_the_name_even_if_it_does_not_inherit),
 		TEST(threads_and_roots_have_their_rows),
 		TEST(each_sleep_is_a_switch),
+		TEST(a_task_has_its_last_switch_too),
 		TEST(modifiers_and_migrations_come_from_the_pmu),
 		TEST(unsupported_event_leaves_the_others),
 		TEST(reading_includes_the_running_slice),
