@@ -68,6 +68,6 @@ set_size() {
 	gcc -g -o program main.c
 	set_size .debug_info 2000000000
 	sbmon record -q --off-cpu -e dummy ./program
-	within 100 sbmon report >report
-	contains "$(<report)" last_function
+	within 100 sbmon report >text
+	contains "$(<text)" last_function
 }

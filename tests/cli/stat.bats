@@ -154,6 +154,12 @@ shape() {
 	done
 }
 
+@test "the rows of brief threads add up in CSV" {
+	sbmon stat -x, --per-thread -e task-clock -o rows -- actor 'repeat=2000 [ thread [ ] join ]'
+	awk -F, '$4 == "task-clock" && $2 < 0.09 { n++; off += ($2 - $5 / 1e6) ^ 2 > 0.0001 ^ 2 }
+		END { exit !(n > 1000 && !off) }' rows
+}
+
 @test "a pattern that matched nothing says so, and no other does" {
 	make_cgroup
 	mkdir "$CGROUP_FOLDER/job-1"

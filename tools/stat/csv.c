@@ -17,6 +17,12 @@ static void put_name(struct printer *printer, const char *name)
 	out_string(printer->out, separator);
 }
 
+/* Programs add up the rows, and rounding would take much from those of brief threads. */
+static int decimals_of(const struct line *line)
+{
+	return line->decimals && line->value > 0 && line->value < 0.1 ? 4 : line->decimals;
+}
+
 static void csv_line(struct printer *printer, const struct line *line)
 {
 	const char *separator = printer->separator;
@@ -31,7 +37,7 @@ static void csv_line(struct printer *printer, const struct line *line)
 	if (line->absence)
 		out_printf(out, "%s%s", line->absence, separator);
 	else
-		out_printf(out, "%.*f%s", line->decimals, line->value, separator);
+		out_printf(out, "%.*f%s", decimals_of(line), line->value, separator);
 	put_name(printer, line->counter->unit);
 	put_name(printer, line->counter->name);
 	if (line->cgroup)
