@@ -13,7 +13,7 @@
 #define CGROUPS_PREFIX "sbmon_filter_cgroup_"
 #define FOLLOWED                                                                             \
 	(SBMON_ADOPT | SBMON_FORK | SBMON_EXEC | SBMON_CGROUP_CREATE | SBMON_CGROUP_REMOVE | \
-	 SBMON_READY | SBMON_IDLE | SBMON_SCANNED | SBMON_UNTARGETED)
+	 SBMON_READY | SBMON_LOST | SBMON_IDLE | SBMON_SCANNED | SBMON_UNTARGETED)
 
 struct filter {
 	struct sbmon *mon;
@@ -24,7 +24,7 @@ struct filter {
 	/* Before this time, a member may have forked while the kernel did not know it yet. */
 	uint64_t behind_until;
 	bool found_any;
-	uint64_t scan_time;
+	uint64_t scan_time, repaired_at;
 };
 
 static int on_found(const void *item, void *context)
@@ -76,21 +76,40 @@ static int want(struct filter *filter, int32_t tid, const struct filter_wanted *
 	return error;
 }
 
-static int want_task(struct filter *filter, const struct sbmon_event *event)
+static int want_member(struct filter *filter, const struct task *task, uint64_t time)
 {
-	const struct task *task = task_of(event->task);
 	struct filter_wanted wanted = {
 		.member = { task->public.root, filter_flags(task->inherits) },
-		.started_by = event->time_ns,
+		.started_by = time,
 	};
 
+	return task->public.root ? want(filter, task->public.tid, &wanted) : 0;
+}
+
+static int want_task(struct filter *filter, const struct sbmon_event *event)
+{
+	bool behind = filter->nr_wanted || event->time_ns <= filter->behind_until;
+
 	/* The command was put there before it ran, and the kernel has followed it since. */
-	if (!task->public.root || task->public.root == filter->mon->state.target.command_pid)
+	if (event->kind == SBMON_ADOPT ?
+		    event->task->root == filter->mon->state.target.command_pid :
+		    !behind)
 		return 0;
-	if (event->kind != SBMON_ADOPT && !filter->nr_wanted &&
-	    event->time_ns > filter->behind_until)
+	return want_member(filter, task_of(event->task), event->time_ns);
+}
+
+/* Now and then the kernel has no storage for a new member, and so misses its descendants too. */
+static int want_all(struct filter *filter, uint64_t time)
+{
+	int error = 0;
+
+	if (time < filter->repaired_at + NSEC_PER_SEC)
 		return 0;
-	return want(filter, task->public.tid, &wanted);
+	filter->repaired_at = time;
+	for (struct task *task = filter->mon->state.tasks.by_tid; !error && task;
+	     task = task->hh.next)
+		error = want_member(filter, task, time);
+	return error;
 }
 
 static void update_cgroup(struct filter *filter, const struct sbmon_event *event)
@@ -119,6 +138,9 @@ static int on_event(const struct sbmon_event *event, void *context)
 		return 0;
 	if (event->kind == SBMON_IDLE)
 		return adopt_wanted(filter);
+	if (event->kind == SBMON_LOST)
+		return event->lost->cause == SBMON_LOSS_TASKS ? want_all(filter, event->time_ns) :
+								0;
 	if (event->task)
 		return want_task(filter, event);
 	if (event->kind != SBMON_READY)

@@ -40,22 +40,25 @@ static int on_event(const struct sbmon_event *event, void *context)
 
 	if (event->kind == SBMON_IDLE)
 		return offcpu->walk_due ? open_threads(profiler) : 0;
-	if (event->kind != SBMON_FORK || event->time_ns <= offcpu->behind_until)
+	if (event->kind == SBMON_LOST)
+		offcpu->walk_due |= event->lost->cause == SBMON_LOSS_TASKS;
+	else if (event->kind != SBMON_FORK || event->time_ns <= offcpu->behind_until)
 		offcpu->walk_due = true;
 	return 0;
 }
 
-/* Only these targets gain threads in other ways than by a fork or the command's exec. */
+/* A thread whose storage could not be made is followed from the next walk on. */
 static int follow_adoptions(struct profiler *profiler)
 {
 	struct state *state = &profiler->mon->state;
 	struct consumer consumer = { .rank = RANK_PRODUCER,
-				     .mask = SBMON_ADOPT | SBMON_FORK | SBMON_READY | SBMON_IDLE,
+				     .mask = SBMON_LOST | SBMON_IDLE,
 				     .callback = on_event,
 				     .context = profiler };
 
-	if (target_is_all(&state->target) || state->target.command_pid)
-		return 0;
+	/* Only these targets gain threads in other ways than by a fork or the command's exec. */
+	if (!target_is_all(&state->target) && !state->target.command_pid)
+		consumer.mask |= SBMON_ADOPT | SBMON_FORK | SBMON_READY;
 	/* The program for moves sees only the first thread of a process. */
 	if (state->target.cgroups.count)
 		consumer.mask |= SBMON_CGROUP_MOVE;
