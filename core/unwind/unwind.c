@@ -151,10 +151,9 @@ const struct mapping *unwind(const struct unwind_input *input, struct unwind_res
 	return outcome == NEEDS_CFI ? walk.mapping : NULL;
 }
 
-struct rule unwind_rule(const struct space *space, uint64_t address, bool is_caller)
+struct rule unwind_rule(const struct mapping *mapping, uint64_t address, bool is_caller)
 {
 	static const struct rule by_frame_pointer = { 16, -16, -8, RULE_FROM_FP };
-	const struct mapping *mapping = space_find(space, address);
 	const struct step *step = NULL;
 
 	if (mapping && binary_has(mapping->binary, PART_CFI))

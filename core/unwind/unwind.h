@@ -34,7 +34,7 @@ struct unwind_result {
  */
 const struct mapping *unwind(const struct unwind_input *input, struct unwind_result *result);
 
-/* The rule for a frame's @address, which for a caller is that of its call. */
-struct rule unwind_rule(const struct space *space, uint64_t address, bool is_caller);
+/* The rule for a frame's @address, which for a caller is that of its call. @mapping may be NULL. */
+struct rule unwind_rule(const struct mapping *mapping, uint64_t address, bool is_caller);
 
 #endif

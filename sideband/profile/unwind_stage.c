@@ -44,12 +44,17 @@ static bool should_wait(struct unwind_stage *stage, const struct mapping *unread
 	       now - stage->held_since < CFI_DEADLINE_NS && !queue_is_full(&stage->live->queue);
 }
 
+static const void *user_part(const struct stack_message *message)
+{
+	return (const char *)(message + 1) + message->kernel_size;
+}
+
 static void teach_rules(struct unwind_stage *stage, const struct stack_message *message,
 			const struct space *space)
 {
 	for (size_t i = message->known_frames; i < stage->unwound.count; i++) {
 		struct rule_key key = { message->space, stage->unwound.frames[i] - (i != 0) };
-		struct rule rule = unwind_rule(space, key.address, i);
+		struct rule rule = unwind_rule(space_find(space, key.address), key.address, i);
 
 		stage->teach(stage->context, &key, rule);
 		if (rule.kind == RULE_NONE)
@@ -57,52 +62,70 @@ static void teach_rules(struct unwind_stage *stage, const struct stack_message *
 	}
 }
 
-/* The frames are right as far as the rules still were: other code may have been mapped since. */
-static void take_walked(struct unwind_stage *stage, const struct stack_message *message)
+/*
+ * The frames are right as far as the rules still were: other code may have been
+ * mapped since. Returns a mapping whose CFI has to be read first, as unwind() does.
+ */
+static const struct mapping *check_walk(struct unwind_stage *stage,
+					const struct stack_message *message,
+					const struct space *space)
 {
-	const struct walked_frame *frames =
-		(const void *)((const char *)(message + 1) + message->kernel_size);
-	const struct space *space = symbols_space(stage->files->symbols, message->head.pid);
+	const struct walked_frame *frames = user_part(message);
 	struct unwind_result *result = &stage->unwound;
 
 	result->count = 0;
-	result->whole = true;
-	for (size_t i = 0; result->whole && i < message->known_frames; i++) {
+	result->whole = false;
+	for (size_t i = 0; i < message->known_frames; i++) {
 		struct rule_key key = { message->space, frames[i].pc - (i != 0) };
-		struct rule rule = unwind_rule(space, key.address, i);
+		const struct mapping *mapping = space_find(space, key.address);
+		struct rule rule = unwind_rule(mapping, key.address, i);
 
 		result->frames[result->count++] = frames[i].pc;
-		result->whole = !memcmp(&rule, &frames[i].rule, sizeof(rule));
-		if (!result->whole) {
+		if (mapping && !binary_has(mapping->binary, PART_CFI))
+			return mapping;
+		if (memcmp(&rule, &frames[i].rule, sizeof(rule)) != 0) {
 			stage->teach(stage->context, &key, (struct rule){});
 			queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
+			return NULL;
 		}
 	}
+	result->whole = true;
+	return NULL;
 }
 
-static int unwind_user_stack(struct unwind_stage *stage, const struct stack_message *message)
+static const struct mapping *unwind_copy(struct unwind_stage *stage,
+					 const struct stack_message *message,
+					 const struct space *space)
 {
 	static const uint8_t saved_at[] = ARCH_PERF_TO_SAVED;
 	uint64_t registers[ARRAY_SIZE(saved_at)];
 	struct unwind_input input = {
-		.space = symbols_space(stage->files->symbols, message->head.pid),
+		.space = space,
 		.registers = registers,
 		.register_mask = ARCH_SAVED_MASK,
-		.stack = (const char *)(message + 1) + message->kernel_size,
+		.stack = user_part(message),
 		.stack_size = message->user_size,
 	};
-	const struct mapping *unread;
 
 	for (size_t i = 0; i < ARRAY_SIZE(saved_at); i++)
 		registers[i] = message->registers[saved_at[i]];
-	unread = unwind(&input, &stage->unwound);
+	return unwind(&input, &stage->unwound);
+}
+
+static int unwind_user_stack(struct unwind_stage *stage, const struct stack_message *message)
+{
+	const struct space *space = symbols_space(stage->files->symbols, message->head.pid);
+	const struct mapping *unread = message->flags & STACK_WALKED ?
+					       check_walk(stage, message, space) :
+					       unwind_copy(stage, message, space);
+
 	if (unread && should_wait(stage, unread, message->head.pid))
 		return ORDER_HOLD;
 	stage->held_since = 0;
 	if (unread)
 		queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
 	else if (message->flags & STACK_WANTS_RULES)
-		teach_rules(stage, message, input.space);
+		teach_rules(stage, message, space);
 	return 0;
 }
 
@@ -229,9 +252,7 @@ static int pass_stack(struct unwind_stage *stage, const struct stack_message *me
 	struct chain *chain = &stage->chain;
 	int error = 0;
 
-	if (message->flags & STACK_WALKED)
-		take_walked(stage, message);
-	else if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
+	if (message->flags & STACK_HAS_USER && unwind_user_stack(stage, message))
 		return ORDER_HOLD;
 	if (message->head.kind == MESSAGE_WAIT)
 		error = pass_closed(stage, &message->head, message->closed);
