@@ -143,6 +143,8 @@ As for *sbmon*(1).
 - A stack waits until its binaries have been read. If reading is blocked for
   about a second or takes 10 seconds, or if 128 MiB of records are waiting, the
   stack is cut and counted as a loss.
+- If a FUSE server accepts a request and never answers, the file is finished on
+  time, but the kernel keeps the process until that server answers or ends.
 - Thread times are written when a thread exits and at the end of the run. If
   sbmon is killed, the file has its samples, but not the times of living threads.
 

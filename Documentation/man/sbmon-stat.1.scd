@@ -173,7 +173,7 @@ here by their JSON keys, in the order of the CSV columns:
 	The count. If the event was multiplexed, it is scaled up to the whole time.
 	It is *<not supported>* if this machine cannot count the event, which does not
 	stop the others. It is *<not counted>* if nothing in the row ran, or if the
-	event never got a counter.
+	event never got a counter. In CSV, a fraction below 0.1 has four decimals.
 
 *unit*, *event*
 	The unit, which may be empty, and the event as you wrote it.
