@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mount.h>
 #include <sys/param.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -61,6 +62,17 @@ int open_regular(int directory, const char *path, int flags, struct stat *status
 	fd = is_regular(place, status) ? reopen(place, directory, path, flags, status) : -EINVAL;
 	close(place);
 	return fd;
+}
+
+int dup_unpinned(int fd)
+{
+	int tree = open_tree(fd, "", AT_EMPTY_PATH | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), copy;
+	char link[FD_LINK_SIZE];
+
+	snprintf(link, sizeof(link), FD_LINK_FORMAT, tree);
+	copy = tree < 0 ? -1 : open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	close_fd(&tree);
+	return copy < 0 ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : copy;
 }
 
 int64_t file_time_ns(const struct timespec *time)

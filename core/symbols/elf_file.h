@@ -33,6 +33,12 @@ struct elf_file {
 /* A descriptor, or a negative errno for all but a regular file that holds data. */
 int open_regular(int directory, const char *path, int flags, struct stat *status);
 
+/*
+ * Another descriptor of the file or folder, for keeping. Where permitted, it is on a
+ * private copy of the mount, so that it makes nobody's umount fail. -1 on failure.
+ */
+int dup_unpinned(int fd);
+
 /* Since the epoch. A file's owner can set any time, so it is clamped. */
 int64_t file_time_ns(const struct timespec *time);
 

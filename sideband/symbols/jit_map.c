@@ -41,16 +41,17 @@ static void find_tmp(struct jit_map *jit, int proc_fd, int32_t pid)
 	struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
 				.resolve = RESOLVE_IN_ROOT };
 	char name[32];
-	int root_fd;
+	int root_fd, tmp_fd;
 
 	snprintf(name, sizeof(name), "%d/root", pid);
 	root_fd = openat(proc_fd, name, (int)how.flags);
 	if (root_fd < 0)
 		return;
-	jit->tmp_fd = (int)syscall(SYS_openat2, root_fd, "/tmp", &how, sizeof(how));
+	tmp_fd = (int)syscall(SYS_openat2, root_fd, "/tmp", &how, sizeof(how));
 	close(root_fd);
-	if (jit->tmp_fd >= 0 && is_our_tmp(jit->tmp_fd))
-		close_fd(&jit->tmp_fd);
+	if (tmp_fd >= 0 && !is_our_tmp(tmp_fd))
+		jit->tmp_fd = dup_unpinned(tmp_fd);
+	close_fd(&tmp_fd);
 }
 
 /* Keeps what is known if the process has gone. */
@@ -100,9 +101,12 @@ static int open_map(const struct jit_map *jit)
 static void run_find(struct job *job)
 {
 	struct jit_map *jit = container_of(job, struct jit_map, job);
+	int fd;
 
 	ask_process(jit);
-	jit->map_fd = open_map(jit);
+	fd = open_map(jit);
+	jit->map_fd = fd < 0 ? fd : dup_unpinned(fd);
+	close_fd(&fd);
 	if (jit->map_fd >= 0)
 		close_fd(&jit->tmp_fd);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "mapped_files.h"
@@ -53,7 +52,7 @@ static void run(struct job *job)
 	if (!opened)
 		return;
 	if (read->may_pin && !at_path)
-		read->pin = fcntl(file.fd, F_DUPFD_CLOEXEC, 0);
+		read->pin = dup_unpinned(file.fd);
 	elf_file_close(&file);
 }
 

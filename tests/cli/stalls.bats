@@ -137,3 +137,19 @@ check_unanswered() {
 	wait $!
 	contains "$(stacks)" ";once;other_nap;"
 }
+
+@test "so can one that has a JIT's perf map" {
+	cat >script <<-'END'
+		set -e
+		mount -t tmpfs none /tmp
+		sbmon record -q --off-cpu -- sh -c 'echo 1000 10 compiled >/tmp/perf-$$.map; exec actor protect=1 sleep=30000' &
+		until map=$(stat -c %d:%i /tmp/perf-*) && stat -Lc %d:%i /proc/$!/fd/* | grep -qx "$map"; do
+			sleep 0.02
+		done 2>/dev/null
+		sleep 0.2
+		umount --no-canonicalize /tmp && echo unmounted
+		kill $!
+		wait
+	END
+	same "$(timeout 30 unshare -m sh script)" unmounted
+}
