@@ -77,7 +77,8 @@ for count in 1 1000; do
 	"$PERF" stat record -o perf.data "${intervals[@]}" 2>>log
 	wait $!
 	for format in table CSV JSON; do
-		rival '`perf stat report`' 11 "$PERF" stat "${formats[$format]}" report
+		# perf 7.3 refuses this file of perf 6.12's.
+		PERF_7_3=$PERF rival '`perf stat report`' 11 "$PERF" stat "${formats[$format]}" report
 		duel "replay $((count * 10)) ms in intervals of 10 as $format" 2 11 "$sbmon" stat "${formats[$format]}" --input own.data
 	done
 done
