@@ -9,7 +9,7 @@
 struct candidate {
 	uint64_t key;
 	uint64_t code; /* a hash of what was mapped at its frames */
-	bool has_waker;
+	bool has_waker, is_loss;
 	struct record_waker waker;
 	UT_hash_handle hh;
 	size_t size;
@@ -66,6 +66,7 @@ int candidates_put(struct candidate **all, int32_t tid, enum sbmon_state state,
 		return -ENOMEM;
 	*candidate = (struct candidate){ .key = key_of(tid, state),
 					 .has_waker = waker,
+					 .is_loss = chain->is_loss,
 					 .size = chain->size };
 	if (waker)
 		candidate->waker = *waker;
@@ -88,6 +89,7 @@ bool candidates_get(struct candidate *all, int32_t tid, enum sbmon_state state,
 
 	if (!candidate || candidate->code != hash_code(space, candidate))
 		return false;
+	chain->is_loss = candidate->is_loss;
 	chain->size = candidate->size;
 	memcpy(chain->entries, candidate->entries, chain->size * sizeof(*chain->entries));
 	*waker = candidate->has_waker ? &candidate->waker : NULL;

@@ -13,6 +13,8 @@
 #define CHAIN_MAX (KERNEL_STACK_MAX / 8 + UNWIND_MAX_FRAMES + 4)
 
 struct chain {
+	bool is_loss; /* it was cut for want of something, so each of its samples counts as a loss
+		       */
 	size_t size;
 	uint64_t entries[CHAIN_MAX];
 };

@@ -20,6 +20,7 @@ struct unwind_stage {
 	void *context;
 	uint64_t held_since; /* 0 unless the message in hand has been held */
 	struct unwind_result unwound;
+	bool unwound_is_loss;
 	struct chain chain;
 	struct candidate *candidates;
 };
@@ -85,7 +86,6 @@ static const struct mapping *check_walk(struct unwind_stage *stage,
 			return mapping;
 		if (memcmp(&rule, &frames[i].rule, sizeof(rule)) != 0) {
 			stage->teach(stage->context, &key, (struct rule){});
-			queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
 			return NULL;
 		}
 	}
@@ -122,9 +122,8 @@ static int unwind_user_stack(struct unwind_stage *stage, const struct stack_mess
 	if (unread && should_wait(stage, unread, message->head.pid))
 		return ORDER_HOLD;
 	stage->held_since = 0;
-	if (unread)
-		queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, 1);
-	else if (message->flags & STACK_WANTS_RULES)
+	stage->unwound_is_loss = unread || (message->flags & STACK_WALKED && !stage->unwound.whole);
+	if (!unread && message->flags & STACK_WANTS_RULES)
 		teach_rules(stage, message, space);
 	return 0;
 }
@@ -155,6 +154,7 @@ static void add_mark(struct chain *chain, uint64_t mark)
 
 static void set_mark(struct chain *chain, uint64_t mark)
 {
+	chain->is_loss = false;
 	chain->size = 0;
 	add_mark(chain, mark);
 }
@@ -197,6 +197,7 @@ static int pass_sample(struct unwind_stage *stage, const struct evsel *evsel,
 								 PERF_RECORD_MISC_KERNEL,
 		.size = (char *)word - (char *)&record,
 	};
+	queue_count_loss(&stage->live->queue, SBMON_LOSS_STACKS, chain->is_loss);
 	if (waker)
 		woken = encode_sbmon_record(&room, &sample_id, RECORD_WAKER, waker, sizeof(*waker));
 	return live_apply(stage->live, &record.header, woken);
@@ -256,6 +257,7 @@ static int pass_stack(struct unwind_stage *stage, const struct stack_message *me
 		return ORDER_HOLD;
 	if (message->head.kind == MESSAGE_WAIT)
 		error = pass_closed(stage, &message->head, message->closed);
+	chain->is_loss = message->flags & STACK_HAS_USER && stage->unwound_is_loss;
 	chain->size = 0;
 	add_kernel_frames(chain, message);
 	if (message->flags & STACK_HAS_USER) {
