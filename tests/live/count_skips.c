@@ -59,9 +59,18 @@ static void stay_on_first_cpu(void)
 	assert_sys(sched_setaffinity(0, sizeof(first), &first));
 }
 
-/* At a real-time priority, the child keeps its CPU until the program is back. */
-static void wake_unseen(struct child *child)
+static const char *switches_of(const struct child *child)
 {
+	return strstr(read_file(format("/proc/%d/status", child->pid)), "\nvoluntary");
+}
+
+/*
+ * At a real-time priority, the child should keep its CPU until the program is back.
+ * Returns whether it did: it can still wait for a pipe's lock, or be preempted.
+ */
+static bool wake_unseen(struct child *child)
+{
+	const char *before = switches_of(child);
 	int link = MAX_DESCRIPTOR, program = -1, again;
 
 	/* The newest handle has the highest descriptors. */
@@ -76,18 +85,17 @@ static void wake_unseen(struct child *child)
 	assert_sys(dup2(again, link));
 	close(again);
 	close(program);
+	return !strcmp(switches_of(child), before);
 }
 
-static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
+/* Returns false if more than the one switch went unseen, which is rightly a loss. */
+static bool check_unseen_turn(void)
 {
 	struct child *child =
 		actor_start("cpu=1 tid wait tid wait touch=%d tid repeat [ spin=1 ]", PAGES);
 	uint64_t stolen, before, after;
 	struct meter *meter;
 
-	stay_on_first_cpu();
-	/* Or attaching again would wait for RCU, as the tracepoint's first program. */
-	meter_start(NULL, COUNT(.events = "cs"));
 	child_number(child);
 	meter = meter_start(TARGET(.pids = format("%d", child->pid)), COUNT());
 	stolen = stolen_ns();
@@ -97,7 +105,11 @@ static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
 	wait_until(is_asleep(child));
 	actor_run("repeat=%d [ thread [ sleep=0 ] join ]", PASSING_THREADS);
 
-	wake_unseen(child);
+	if (!wake_unseen(child)) {
+		assert_sys(kill(child->pid, SIGKILL));
+		monitor_stop(meter->monitor);
+		return false;
+	}
 	assert_sys(kill(child->pid, SIGSTOP));
 	wait_until(strstr(read_file(format("/proc/%d/stat", child->pid)), ") T "));
 	meter_stop(meter);
@@ -105,6 +117,16 @@ static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
 	assert_in_range(meter_total(meter, FAULTS), PAGES, PAGES + OTHER_FAULTS);
 	assert_time_with_slack(meter_total(meter, CPU_TIME), after - before,
 			       1000000 + stolen_ns() - stolen);
+	return true;
+}
+
+static void an_unseen_turn_is_rebuilt_after_a_long_sleep(void **state)
+{
+	stay_on_first_cpu();
+	/* Or attaching again would wait for RCU, as the tracepoint's first program. */
+	meter_start(NULL, COUNT(.events = "cs"));
+	for (int tries = 1; !check_unseen_turn(); tries++)
+		assert_true(tries < 5);
 }
 
 int main(int argc, char **argv)
