@@ -209,8 +209,11 @@ Dwarf_CFI *dwarf_getcfi_elf(Elf *elf)
 {
 	Dwarf_CFI *(*real)(Elf *) = dlsym(RTLD_NEXT, __func__);
 
+	/* A worker that is waited for has nice -20, and would starve the workload by spinning. */
+	sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){});
 	for (; reading != PROMPT; reading == SLOW ? sched_yield() : usleep(100000))
 		delayed = true;
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
 	return real(elf);
 }
 
